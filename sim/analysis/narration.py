@@ -1,0 +1,97 @@
+"""Events in words: what happened, which moments matter, and why they do."""
+
+from sim.message import Message
+from sim.trace.events import APP, POD, SIDECAR, Event, Kind
+from sim.trace.state import Tally, moment_of
+from sim.trace.trace import Trace
+from sim.units import show_time
+
+# Kinds with one sentence for each of their details.
+VARIANTS: dict[Kind, tuple[str, ...]] = {
+    Kind.HOOK_ENDED: ("done", "failed", "overran"),
+    Kind.FAULT: ("child-hangs", "telemetry-down"),
+    Kind.ENDPOINT_REMOVED: ("deletion", "readiness", "exit"),
+    Kind.THREAD_CHOSEN: ("addressed", "main", "same-as-last", "next"),
+    Kind.THREAD_STUCK: ("lock", "pipe"),
+    Kind.ACTION_SET: ("default", "ignore", "handler", "handler-restart"),
+    Kind.SIGNAL_DROPPED: ("ignored", "harmless", "pid-1"),
+    Kind.SIGNAL_REPEATED: ("ignore", "shorten", "restart"),
+    Kind.ADMISSION_CLOSED: ("close", "reject", "stop-accepting"),
+    Kind.FLUSH_ENDED: ("done", "timed-out"),
+    Kind.JOB_EFFECT: ("here", "elsewhere"),
+    Kind.JOB_EFFECT_SKIPPED: ("here", "elsewhere"),
+    Kind.JOB_ACKED: ("here", "elsewhere"),
+    Kind.JOB_DROPPED: ("abandoned", "died"),
+    Kind.PROCESS_EXITED: ("code", "signal"),
+}
+
+# The kernel's small steps. The story can be told without them.
+_QUIET = {
+    *(Kind.PROCESS_STARTED, Kind.PROCESS_REPLACED, Kind.PROCESS_REAPED, Kind.THREAD_STARTED, Kind.THREAD_CHOSEN),
+    *(Kind.ACTION_SET, Kind.SIGNAL_BLOCKED, Kind.SIGNAL_UNBLOCKED, Kind.SIGNAL_SENT, Kind.SIGNAL_PENDING),
+    *(Kind.SIGNAL_TAKEN, Kind.CALL_ENTERED, Kind.CALL_RETURNED, Kind.CALL_INTERRUPTED, Kind.STATE_ENTERED),
+    *(Kind.JOB_FETCHED, Kind.LOCK_RELEASED, Kind.FLUSH_STARTED, Kind.PROCESS_STOPPED, Kind.PROCESS_CONTINUED),
+    Kind.SIGNAL_DISCARDED,
+}
+_MOST_OF_A_KIND = 4
+
+
+def _key(event: Event) -> str:
+    if event.kind is Kind.PROCESS_EXITED:
+        return f"{event.kind}.{'signal' if event.signal else 'code'}"
+    known = VARIANTS.get(event.kind)
+    if known is None:
+        return event.kind
+    return f"{event.kind}.{event.detail}" if event.detail in known else "other"
+
+
+def _values(event: Event) -> dict[str, object]:
+    return {
+        "kind": str(event.kind),
+        "subject": event.subject,
+        "container": Message("event.container.sidecar" if event.subject == SIDECAR else "event.container.app"),
+        "thread": event.thread,
+        "signal": event.signal,
+        "detail": event.detail,
+        "value": "?" if event.value is None else event.value,
+        "due": "∞" if event.value is None else show_time(event.value),
+    }
+
+
+def describe(event: Event) -> Message:
+    """What happened, in a few words with no full stop."""
+    return Message(f"event.{_key(event)}", **_values(event))
+
+
+def narrate(event: Event, tally: Tally) -> Message:
+    """What happened and why it matters, in one or two sentences."""
+    if event.kind in _QUIET or _key(event) == "other":
+        return Message("narration.plain", what=describe(event))
+    key = "sidecar-exited" if (event.kind, event.subject) == (Kind.CONTAINER_EXITED, SIDECAR) else _key(event)
+    return Message(f"narration.{key}", **_values(event), **tally.at(moment_of(event)))
+
+
+def key_moments(trace: Trace) -> list[Event]:
+    """The events that tell the story, from the deletion on. The first few jobs or children stand for all."""
+    deleted = trace.first(Kind.POD_DELETED)
+    last_proxy = trace.all(Kind.PROXY_CAUGHT_UP)[-1:]
+    moments, seen = [], dict[tuple[str, bool], int]()
+    for event in trace.events[deleted.id if deleted else 0 :]:
+        if _is_quiet(trace, event) or (event.kind is Kind.PROXY_CAUGHT_UP and event not in last_proxy):
+            continue
+        crowd = (_key(event), event.subject in (APP, POD))
+        seen[crowd] = seen.get(crowd, 0) + 1
+        if seen[crowd] <= _MOST_OF_A_KIND:
+            moments.append(event)
+    return moments
+
+
+def _is_quiet(trace: Trace, event: Event) -> bool:
+    if event.kind in (Kind.CALL_RESTARTED, Kind.EINTR_RETRIED):
+        began = trace.first(Kind.SHUTDOWN_BEGAN)
+        return began is not None and began.id < event.id
+    if event.kind is Kind.PROCESS_EXITED and event.subject == APP:
+        return not event.signal  # the container's exit says it
+    if event.kind is Kind.SIGNAL_MERGED:
+        return False
+    return event.kind in _QUIET or event.signal == "SIGCHLD"

@@ -1,0 +1,35 @@
+"""One run in a few figures: what `run --json` prints."""
+
+from typing import Any
+
+import msgspec
+
+from sim.analysis import outcomes
+from sim.analysis.checks import run_checks
+from sim.trace.events import POD, Kind
+from sim.trace.trace import Trace
+from sim.units import to_seconds
+
+
+def summarize(trace: Trace) -> dict[str, Any]:
+    """Times are scenario seconds, or None for what never happened."""
+    summary = {
+        "source": trace.source,
+        "scenario": trace.scenario.name,
+        "seed": trace.scenario.seed,
+        "stop_signal_at": to_seconds(trace.time_of(Kind.STOP_SIGNAL_SENT, POD)),
+        "sigkill_at": to_seconds(trace.time_of(Kind.SIGKILL_SENT, POD)),
+        "exit_at": to_seconds(trace.time_of(Kind.CONTAINER_EXITED, POD)),
+        "exit_code": outcomes.exit_code(trace),
+        "requests": outcomes.count_requests(trace),
+        "jobs": outcomes.count_jobs(trace),
+        "children": outcomes.count_children(trace),
+        "flush": outcomes.flush_result(trace),
+        "checks": {
+            name: {"verdict": check.verdict, "evidence": str(check.evidence)}
+            for name, check in run_checks(trace).items()
+        },
+    }
+    if taken := trace.measurement:
+        summary["measurement"] = msgspec.structs.asdict(taken) | {"lateness": to_seconds(taken.lateness)}
+    return summary

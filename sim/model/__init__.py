@@ -1,0 +1,1 @@
+"""The model: one pod on SimPy. `pod.py` puts the parts together."""

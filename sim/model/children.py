@@ -1,0 +1,70 @@
+"""The app's child processes, and its code for signalling and reaping them."""
+
+from collections.abc import Callable
+
+from sim.model import kernel
+from sim.model.clock import COMPLETION
+from sim.model.kernel import Action, Process, Thread
+from sim.model.world import World
+from sim.trace.events import APP, EventId
+from sim.units import Micros
+
+
+class Child:
+    """It works until SIGTERM, and then needs a while to exit."""
+
+    def __init__(self, world: World, app: Process, name: str, exit_takes: Micros) -> None:
+        self._world, self._exit_takes = world, exit_takes
+        self.hangs = False
+        self.process = kernel.start_process(world.kernel, name, app)
+        if not world.scenario.children.inherit_mask:
+            for signal in sorted(self.process.main.mask):
+                kernel.unblock(self.process.main, signal)
+        kernel.set_action(self.process, "SIGTERM", Action("handler", True, self._told))
+
+    def _told(self, _: Thread, cause: EventId) -> None:
+        self._world.later(self.process, self._exit_takes, COMPLETION, lambda: self._exit(cause))
+
+    def _exit(self, cause: EventId) -> None:
+        if not self.hangs:
+            kernel.exit_process(self.process, 0, cause)
+
+
+class Children:
+    def __init__(self, world: World, app: Process) -> None:
+        self._world, self._app = world, app
+        self._reap = world.scenario.children.reap
+        self.all = [Child(world, app, f"child-{n}", takes) for n, takes in enumerate(world.plan.child_exits, 1)]
+        self._unreaped = len(self.all)
+        self._told = False
+        self._on_gone: Callable[[], None] | None = None
+        if self.all and self._reap != "never":
+            kernel.set_action(app, "SIGCHLD", Action("handler", True, self._on_sigchld))
+
+    def terminate(self, cause: EventId) -> None:
+        self._told = True
+        self._signal("SIGTERM", cause)
+
+    def kill(self, cause: EventId) -> None:
+        self._signal("SIGKILL", cause)
+
+    def _signal(self, signal: str, cause: EventId) -> None:
+        for child in self.all:
+            kernel.send(child.process, signal, APP, cause)
+
+    def when_gone(self, answer: Callable[[], None]) -> None:
+        self._on_gone = answer
+        self._check()
+
+    def _on_sigchld(self, _: Thread, cause: EventId) -> None:
+        # SIGCHLDs merge, so one run of the handler may stand for several children.
+        while kernel.reap(self._app, cause):
+            self._unreaped -= 1
+            if self._reap == "once":
+                break
+        self._check()
+
+    def _check(self) -> None:
+        if self._on_gone and not (self._told and self._unreaped):
+            self._world.later(self._app, 0, COMPLETION, self._on_gone)
+            self._on_gone = None

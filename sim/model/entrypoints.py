@@ -1,0 +1,98 @@
+"""The process tree of each entry point. What becomes of a signal follows from the kernel's rules alone."""
+
+from collections.abc import Callable
+from functools import partial
+
+from sim import linux
+from sim.model import kernel
+from sim.model.kernel import Action, Call, Process, Thread
+from sim.model.world import World
+from sim.scenario.schema import Entrypoint
+from sim.trace.events import APP, EventId, Kind
+
+
+def start_container(world: World) -> tuple[Process, Process]:
+    """Returns the container's main process, which the kubelet signals, and the app."""
+    pod = world.scenario.pod
+    if pod.share_pid_namespace:
+        kernel.start_process(world.kernel, "pause")
+    wrappers = _WRAPPERS[pod.entrypoint]
+    chain: list[Process] = []
+    for name in [*(name for name, _ in wrappers), APP]:
+        chain.append(kernel.start_process(world.kernel, name, chain[-1] if chain else None))
+    if replaced := _REPLACED_SHELLS.get(pod.entrypoint):
+        world.record(Kind.PROCESS_REPLACED, APP, detail=replaced)
+    for (_, behave), wrapper, child in zip(wrappers, chain, chain[1:], strict=False):
+        behave(world, wrapper, child)
+    return chain[0], chain[-1]
+
+
+def _shell(world: World, shell: Process, child: Process, waits: int = 1) -> None:
+    """A shell waits for its command and exits with its status. It forwards nothing."""
+
+    def returned(result: str, cause: EventId) -> None:
+        if result == kernel.OK:
+            _exit_like(child, shell, cause)
+        elif waits > 1:
+            _shell(world, shell, child, waits - 1)
+        else:  # a trap has cut the script's last `wait` short
+            kernel.exit_process(shell, linux.exit_code(world.scenario.pod.stop_signal), cause)
+
+    kernel.enter_call(shell.main, Call("waitpid", returned, child=child))
+
+
+def _trapping_shell(world: World, shell: Process, child: Process, waits: int) -> None:
+    """`trap 'kill $child' TERM; app & wait`. The trap forwards the signal, and also ends the `wait`."""
+    signal = world.scenario.pod.stop_signal
+
+    def trap(_: Thread, cause: EventId) -> None:
+        kernel.send(child, signal, shell.name, cause)
+
+    for ignored in ("SIGINT", "SIGQUIT"):  # by any command that a script starts with &
+        kernel.set_action(child, ignored, kernel.IGNORE)
+    if signal not in linux.UNCATCHABLE:
+        kernel.set_action(shell, signal, Action("handler", handler=trap))
+    _shell(world, shell, child, waits)
+
+
+def _forwarder(world: World, init: Process, child: Process) -> None:
+    """An init such as tini passes signals to its one child, reaps, and exits when that child does."""
+    sent = {world.scenario.pod.stop_signal, *(extra.signal for extra in world.scenario.signals)}
+    signals = (*sorted(sent - linux.UNCATCHABLE), "SIGCHLD")
+
+    def received(signal: str, cause: EventId) -> None:
+        if signal != "SIGCHLD":
+            kernel.send(child, signal, init.name, cause)
+        elif not child.alive:
+            _exit_like(child, init, cause)
+        if init.alive:
+            kernel.enter_call(init.main, Call("sigwait", received, signals))
+
+    for signal in signals:
+        kernel.block(init.main, signal)
+    kernel.enter_call(init.main, Call("sigwait", received, signals))
+
+
+def _exit_like(child: Process, wrapper: Process, cause: EventId) -> None:
+    while kernel.reap(wrapper, cause):
+        pass
+    kernel.exit_process(wrapper, child.exit_code or 0, cause)
+
+
+Behaviour = Callable[[World, Process, Process], None]
+
+# Who stands above the app, from the top down.
+_WRAPPERS: dict[Entrypoint, list[tuple[str, Behaviour]]] = {
+    "exec": [],
+    "script-exec": [],
+    "shell-bash": [],
+    "script": [("sh", _shell)],
+    "shell-dash": [("sh", _shell)],
+    "init": [("init", _forwarder)],
+    "init-script": [("init", _forwarder), ("sh", _shell)],
+    "launcher": [("launcher", _forwarder), ("sh", _shell)],
+    "trap-wait": [("sh", partial(_trapping_shell, waits=1))],
+    "trap-wait-twice": [("sh", partial(_trapping_shell, waits=2))],
+}
+# `bash -c app` calls exec without being asked. Debian's dash does not.
+_REPLACED_SHELLS = {"script-exec": "sh", "shell-bash": "bash"}

@@ -1,0 +1,41 @@
+"""Blocking calls: entering one, and the ways out of it."""
+
+from sim import linux
+from sim.model.kernel.tasks import Action, Call, Thread
+from sim.trace.events import EventId, Kind
+
+OK = "ok"
+EINTR = "EINTR"
+
+
+def enter_call(thread: Thread, call: Call, cause: EventId | None = None) -> None:
+    process, thread.call = thread.process, call
+    process.record(Kind.CALL_ENTERED, process.name, cause, thread.name, " ".join(call.signals), call.name)
+    if call.signals and (thread.pending or process.pending):
+        thread.make_runnable()  # what it waits for may be there already
+
+
+def finish_call(thread: Thread, cause: EventId | None, signal: linux.Signal = "") -> None:
+    """What the thread waits for has come."""
+    if call := thread.call:
+        process, thread.call = thread.process, None
+        returned = process.record(Kind.CALL_RETURNED, process.name, cause, thread.name, signal, call.name)
+        call.on_return(signal or OK, returned)
+
+
+def interrupt_call(thread: Thread, handled: Action | None, cause: EventId) -> None:
+    """A signal woke the thread. `handled` is the first handler that it set up, if any: that one's flags decide."""
+    call, process = thread.call, thread.process
+    if call is None:
+        return
+    if _fails(linux.CALLS[call.name], handled):
+        thread.call = None
+        call.on_return(EINTR, process.record(Kind.CALL_INTERRUPTED, process.name, cause, thread.name, "", call.name))
+    elif handled:
+        process.record(Kind.CALL_RESTARTED, process.name, cause, thread.name, "", call.name)
+
+
+def _fails(rule: linux.Interruption, handled: Action | None) -> bool:
+    if rule == "restartable":
+        return handled is not None and not handled.restart
+    return rule == "always" or (rule == "after-handler" and handled is not None)

@@ -1,0 +1,160 @@
+"""From `kill` to a woken thread, as in Linux's `send_signal` and `complete_signal`. An exit sends signals too."""
+
+from collections import deque
+from collections.abc import Collection
+
+from sim import linux
+from sim.linux import Signal
+from sim.model.kernel.calls import finish_call
+from sim.model.kernel.tasks import DEFAULT, Action, Process, Thread
+from sim.trace.events import EventId, Kind
+
+
+def send(process: Process, signal: Signal, sender: str, cause: EventId | None, thread: Thread | None = None) -> None:
+    """To the process, or with `thread` to that thread alone. PID 1's senders are all outside its namespace."""
+    if not process.alive:
+        return
+    addressed = thread.name if thread else ""
+    sent = process.record(Kind.SIGNAL_SENT, process.name, cause, addressed, signal, sender)
+    if signal == "SIGKILL":
+        die(process, signal, sent)
+        return
+    _stop_or_continue(process, signal, sent)
+    # A blocked signal is kept even if it is ignored: the disposition may change before it is unblocked.
+    if signal not in (thread or process.main).mask and (reason := reason_to_drop(process, signal)):
+        process.record(Kind.SIGNAL_DROPPED, process.name, sent, "", signal, reason)
+        return
+    pending = (thread or process).pending
+    if signal in pending and signal not in linux.REAL_TIME:
+        process.record(Kind.SIGNAL_MERGED, process.name, sent, addressed, signal)
+        return
+    queued = process.record(Kind.SIGNAL_PENDING, process.name, sent, addressed, signal)
+    pending.setdefault(signal, deque()).append(queued)
+    offer(process, signal, queued, thread)
+    for reader in process.threads:
+        if reader.call and reader.call.name == "signalfd":
+            reader.make_runnable()
+
+
+def reason_to_drop(process: Process, signal: Signal) -> str | None:
+    kind = process.actions.get(signal, DEFAULT).kind
+    if kind != "default":
+        return "ignored" if kind == "ignore" else None
+    if signal in linux.HARMLESS:
+        return "harmless"
+    return "pid-1" if process.pid == 1 and signal not in linux.UNCATCHABLE else None
+
+
+def offer(process: Process, signal: Signal, cause: EventId, addressed: Thread | None = None) -> None:
+    """Wake one thread for a pending signal, if any will have it."""
+    if addressed:
+        thread, why = (addressed if _wants(addressed, signal) else None), "addressed"
+    else:
+        thread, why = _choose_thread(process, signal)
+    if thread is None:
+        return
+    chosen = process.record(Kind.THREAD_CHOSEN, process.name, cause, thread.name, signal, why)
+    if _is_fatal_at_once(thread, signal):
+        die(process, signal, chosen)
+    else:
+        thread.wake(chosen)
+
+
+def _choose_thread(process: Process, signal: Signal) -> tuple[Thread | None, str]:
+    """POSIX allows any thread that does not block it. Linux tries main, then walks on from its last choice."""
+    threads = process.threads
+    if _wants(threads[0], signal):
+        return threads[0], "main"
+    for step in range(len(threads)):
+        index = (process.last_target + step) % len(threads)
+        if _wants(threads[index], signal):
+            process.last_target = index
+            return threads[index], "next" if step else "same-as-last"
+    return None, ""
+
+
+def _wants(thread: Thread, signal: Signal) -> bool:
+    return not thread.blocks(signal) and not thread.process.stopped and thread.woken_by is None
+
+
+def _is_fatal_at_once(thread: Thread, signal: Signal) -> bool:
+    """No thread needs to run for a plain death, so not even a signalfd reader can get there first."""
+    process = thread.process
+    by_default = process.actions.get(signal, DEFAULT).kind == "default" and not reason_to_drop(process, signal)
+    needs_a_thread = signal in linux.STOPPING or signal in linux.DUMPING_CORE
+    return by_default and not needs_a_thread and signal not in thread.mask
+
+
+def _stop_or_continue(process: Process, signal: Signal, sent: EventId) -> None:
+    """These act as they are sent, whatever the mask and the disposition."""
+    if signal in linux.STOPPING:
+        _discard(process, ["SIGCONT"], sent)
+    elif signal == "SIGCONT":
+        _discard(process, sorted(linux.STOPPING), sent)
+        if process.stopped:
+            process.stopped = False
+            continued = process.record(Kind.PROCESS_CONTINUED, process.name, sent)
+            for thread in process.threads:
+                thread.wake(continued)
+
+
+def _discard(process: Process, signals: Collection[Signal], cause: EventId) -> None:
+    sets = [process.pending, *(thread.pending for thread in process.threads)]
+    for signal in signals:
+        if [pending.pop(signal) for pending in sets if signal in pending]:
+            process.record(Kind.SIGNAL_DISCARDED, process.name, cause, "", signal)
+
+
+def set_action(process: Process, signal: Signal, action: Action) -> None:
+    process.actions[signal] = action
+    detail = "handler-restart" if action.kind == "handler" and action.restart else action.kind
+    changed = process.record(Kind.ACTION_SET, process.name, None, "", signal, detail)
+    if reason_to_drop(process, signal) in ("ignored", "harmless"):
+        _discard(process, [signal], changed)
+
+
+def block(thread: Thread, signal: Signal) -> None:
+    """As in Linux, asking to block SIGKILL or SIGSTOP does nothing."""
+    if signal not in linux.UNCATCHABLE:
+        thread.mask.add(signal)
+        thread.process.record(Kind.SIGNAL_BLOCKED, thread.process.name, None, thread.name, signal)
+
+
+def unblock(thread: Thread, signal: Signal) -> None:
+    process = thread.process
+    thread.mask.discard(signal)
+    unblocked = process.record(Kind.SIGNAL_UNBLOCKED, process.name, None, thread.name, signal)
+    if signal in thread.pending or signal in process.pending:
+        thread.wake(unblocked)
+
+
+def die(process: Process, signal: Signal, cause: EventId) -> None:
+    exit_process(process, linux.exit_code(signal), cause, signal)
+
+
+def exit_process(process: Process, code: int, cause: EventId, signal: Signal = "") -> None:
+    """End every thread. The process stays a zombie until its parent reaps it."""
+    process.alive, process.exit_code = False, code
+    exited = process.record(Kind.PROCESS_EXITED, process.name, cause, "", signal, "", code)
+    everyone = process.kernel.processes
+    if process.pid == 1:
+        kill_all(everyone, "kernel", exited)
+    for listener in process.on_exit:
+        listener(exited)
+    parent = process.parent if process.parent is None or process.parent.alive else everyone[0]  # PID 1 adopts orphans
+    if parent and parent.alive:
+        _tell_parent(parent, process, exited)
+
+
+def kill_all(processes: list[Process], sender: str, cause: EventId) -> None:
+    """SIGKILL, with no SIGTERM first. Parents die before their children, so none of them reacts."""
+    for process in processes:
+        send(process, "SIGKILL", sender, cause)
+
+
+def _tell_parent(parent: Process, child: Process, exited: EventId) -> None:
+    parent.zombies.append(child)
+    if parent.main.call and parent.main.call.child is child:
+        finish_call(parent.main, exited)
+    else:
+        send(parent, "SIGCHLD", child.name, exited)

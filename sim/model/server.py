@@ -1,0 +1,175 @@
+"""The app's HTTP side: the listener, its backlog, and the end of every request.
+
+Arrivals have no timers. Each change of state first lets in those that came before it, under the old state.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from sim.model.pools import Pools
+from sim.model.routing import Routing
+from sim.model.workers import Workers, has_started, is_accepted
+from sim.model.world import World
+from sim.protocol.retry import is_retried
+from sim.trace.events import EventId
+from sim.trace.requests import End, Request
+from sim.units import Micros
+
+
+class Server:
+    def __init__(self, world: World, routing: Routing) -> None:
+        self._scenario, self._clock, self._routing = world.scenario, world.clock, routing
+        self._service = world.scenario.service
+        self._workers = Workers(self._service.concurrency)
+        self._pools = Pools(world.scenario, routing.cut_offs)
+        self._admission = "open"
+        self._closed_by: EventId | None = None
+        self._broken_by: EventId | None = None  # the dependencies are gone
+        self._unanswered: list[Request] = []  # connected to a listener that accepts no more
+        self.requests = routing.in_flight()
+        self._workers.serve(self.requests)
+        if self._pools:
+            self._pools.set_busy(self.requests)
+
+    @property
+    def is_open(self) -> bool:
+        return self._admission == "open"
+
+    def let_in(self, before: Micros) -> None:
+        arrivals = self._routing.arrivals(before)
+        if not arrivals:
+            return
+        met_close: list[Request] = []
+        reaching: Iterable[Request] = arrivals
+        if self._pools:
+            reaching = self._pools.connect(arrivals, self.requests, met_close)
+        else:
+            self.requests += arrivals
+        self._workers.serve(reaching if self.is_open and self._broken_by is None else self._admit(reaching))
+        for request in met_close:
+            self._end(request, "reset", request.sent_at, self._pools.closed_by)
+
+    def _admit(self, requests: Iterable[Request]) -> Iterator[Request]:
+        """A closed listener does not stop a request on an open connection. Only a 503 does."""
+        admission = self._admission
+        for request in requests:
+            if admission == "reject":
+                self._end(request, "rejected", request.sent_at, self._closed_by)
+            elif admission == "close" and not request.reused:
+                self._end(request, "refused", request.sent_at, self._closed_by)
+            elif admission == "stop-accepting" and not request.reused:
+                self._unanswered.append(request)
+            elif self._broken_by is not None:
+                request.accepted_at = request.started_at = request.sent_at
+                self._end(request, "failed", request.sent_at, self._broken_by)
+            else:
+                yield request
+
+    def _end(self, request: Request, end: End, at: Micros, cause: EventId | None) -> None:
+        request.end, request.ended_at, request.cause = end, at, cause
+        request.retried = is_retried(self._scenario, request)
+
+    def _catch_up(self) -> list[Request]:
+        """Bring everything up to now, and return the requests under way."""
+        self.let_in(self._clock.now())
+        done = self._clock.completed_until()
+        self._pools.advance(done)
+        return self._workers.unfinished(done)
+
+    def _cut(self, requests: Iterable[Request], end: End, cause: EventId) -> None:
+        now, done = self._clock.now(), self._clock.completed_until()
+        for request in requests:
+            if not has_started(request, done):
+                request.started_at = None
+                if not is_accepted(request, done):
+                    request.accepted_at = None
+            self._end(request, end, now, cause)
+
+    def _replan(self, were_under_way: list[Request]) -> None:
+        remaining = [request for request in were_under_way if request.cause is None and request.end]
+        self._workers.replan(remaining, self._clock.now())
+        if self._pools:
+            self._pools.set_busy(were_under_way)
+
+    def _cut_where(self, chosen: Callable[[Request], bool], end: End, cause: EventId) -> None:
+        under_way = self._catch_up()
+        self._cut(filter(chosen, under_way), end, cause)
+        self._replan(under_way)
+
+    def busy_until(self) -> Micros | None:
+        """When the requests now under way will be done, or None if there is none."""
+        return max([request.ended_at for request in self._catch_up()], default=None)
+
+    def holds_connections(self) -> bool:
+        """A server that never ends keep-alive waits for connections that no proxy will close."""
+        return self._service.keep_alive == "keep" and self._pools.any_open()
+
+    def announce_close(self) -> None:
+        self._catch_up()
+        self._pools.after_answer = "announce"
+
+    def close_idle_connections(self, cause: EventId) -> None:
+        self._catch_up()
+        self._pools.close_idle(self._clock.now(), cause)
+
+    def close_admission(self, cause: EventId) -> None:
+        if not self.is_open:
+            return
+        under_way, now = self._catch_up(), self._clock.now()
+        self._admission, self._closed_by = self._service.admission, cause
+        if not self._service.concurrency:
+            return  # nothing ever waited in the backlog
+        backlog = [request for request in under_way if not is_accepted(request, now)]
+        taken = self._service.backlog + 1 if self._service.serve_backlog else 0
+        for request in backlog[:taken]:
+            request.accepted_at = now
+        self._turn_away(backlog[taken:], self._service.backlog + 1 - taken, cause)
+        self._replan(under_way)
+
+    def _turn_away(self, backlog: list[Request], room: int, cause: EventId) -> None:
+        if self._admission == "close":
+            self._close_listener(backlog, room, cause)
+        elif self._admission == "reject":
+            self._cut(backlog, "rejected", cause)
+        else:
+            for request in backlog:
+                request.accepted_at = request.started_at = request.end = None
+            self._unanswered += backlog
+
+    def _close_listener(self, backlog: list[Request], room: int, cause: EventId) -> None:
+        """The kernel had connected as many as the backlog has room for. The rest were still sending SYNs."""
+        self._cut(backlog[:room], "reset", cause)
+        self._cut(backlog[room:], "refused", cause)
+
+    def end_streams(self, cause: EventId) -> None:
+        traffic, now = self._scenario.traffic, self._clock.now()
+        self._cut_where(
+            lambda request: traffic[request.traffic].connection == "stream" and is_accepted(request, now),
+            "completed",
+            cause,
+        )
+
+    def cancel(self, cause: EventId) -> None:
+        now = self._clock.now()
+        self._cut_where(lambda request: is_accepted(request, now), "cancelled", cause)
+
+    def lose_dependencies(self, cause: EventId) -> None:
+        """Every request needs them to its end. Those that waited for a worker get one, and fail too."""
+        under_way, now = self._catch_up(), self._clock.now()
+        for request in under_way:
+            request.accepted_at = min(request.accepted_at or 0, now)
+            request.started_at = min(request.started_at or 0, now)
+            self._end(request, "failed", now, cause)
+        self._replan(under_way)
+        if self._broken_by is None:
+            self._broken_by = cause
+
+    def die(self, cause: EventId) -> None:
+        """The kernel closes every socket of a process that has ended."""
+        under_way, done = self._catch_up(), self._clock.completed_until()
+        backlog = [request for request in under_way if not is_accepted(request, done)]
+        self._cut([request for request in under_way if is_accepted(request, done)], "reset", cause)
+        self._close_listener(backlog + self._unanswered, self._service.backlog + 1, cause)
+        self._replan(under_way)
+        self._pools.close_idle(self._clock.now(), cause)
+        if self._admission != "close":
+            self._admission, self._closed_by = "close", cause

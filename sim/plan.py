@@ -1,0 +1,124 @@
+"""Everything random in a run. Each source has its own stream, so turning one knob leaves the other draws alone."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import count, cycle, islice, repeat
+from math import ceil, log
+from operator import attrgetter, mul
+from random import Random
+
+from sim.scenario.distributions import Drawn
+from sim.scenario.limits import expected_in_flight
+from sim.scenario.schema import Scenario, Traffic
+from sim.trace.requests import DIRECT, Request
+from sim.units import NEVER, SECOND, Micros
+
+
+class Stream:
+    """The draws of one source."""
+
+    def __init__(self, seed: int, source: str) -> None:
+        self._name = f"{seed}/{source}"
+
+    @cached_property
+    def chances(self) -> Iterator[float]:
+        """Endless numbers in (0, 1). Made on first use: seeding costs more than a fixed duration does."""
+        return filter(None, iter(Random(self._name).random, None))
+
+    def draw(self, duration: Drawn, many: int) -> list[Micros]:
+        if isinstance(duration, int):
+            return [duration] * many
+        return duration.quantiles(islice(self.chances, many)) if many else []
+
+
+class Plan:
+    def __init__(self, scenario: Scenario) -> None:
+        self.scenario = scenario
+        [self.pre_stop] = self._draw("pre-stop", scenario.pod.pre_stop, 1)
+        [self.flush] = self._draw("flush", scenario.service.flush, 1)
+        self.propagation = self._draw("propagation", scenario.routing.propagation, scenario.routing.proxies)
+        self.child_exits = self._draw("children", scenario.children.exit_takes, scenario.children.count)
+
+    def _draw(self, source: str, duration: Drawn, many: int) -> list[Micros]:
+        return Stream(self.scenario.seed, source).draw(duration, many)
+
+    def first_probe(self) -> Micros:
+        """The kubelet's probes keep their own beat, whenever the pod is told to stop."""
+        return ceil(next(Stream(self.scenario.seed, "probe").chances) * self.scenario.routing.probe_period)
+
+    def jobs(self, consumer: int) -> Iterator[tuple[str, Micros]]:
+        """The name and duration of each job that a consumer, counted from 1, would fetch."""
+        stream, jobs = Stream(self.scenario.seed, f"jobs/{consumer}"), self.scenario.jobs
+        for number in count(consumer, jobs.consumers):
+            yield f"job-{number}", stream.draw(jobs.duration, 1)[0]
+
+    def arrivals(self) -> "Arrivals":
+        return Arrivals(self.scenario)
+
+
+class Arrivals:
+    """The requests of a run, drawn only as far as the run goes. How it asks does not change what it gets."""
+
+    def __init__(self, scenario: Scenario) -> None:
+        self._classes = [_ClassArrivals(scenario, name, traffic) for name, traffic in scenario.traffic.items()]
+
+    def in_flight(self) -> list[Request]:
+        """Those already running at time 0. Ask for them first."""
+        return [request for each in self._classes for request in each.in_flight()]
+
+    def take(self, before: Micros, routed_before: Micros = NEVER) -> list[Request]:
+        """The next ones, in order. Classes that need a proxy's new connection end at `routed_before`."""
+        requests: list[Request] = []
+        for each in self._classes:
+            requests += each.take(min(before, routed_before) if each.needs_routing else before)
+        if len(self._classes) > 1:
+            requests.sort(key=attrgetter("sent_at"))
+        return requests
+
+
+class _ClassArrivals:
+    def __init__(self, scenario: Scenario, name: str, traffic: Traffic) -> None:
+        self.name, self.traffic, self.seed = name, traffic, scenario.seed
+        self.needs_routing = traffic.connection in ("new", "stream")
+        self.numbers = count(1)
+        self.proxies = [DIRECT] if traffic.connection == "direct" else range(1, scenario.routing.proxies + 1)
+        self.next_proxy = cycle(self.proxies)
+        self.gaps = Stream(self.seed, f"arrivals/{name}")
+        self.durations = Stream(self.seed, f"durations/{name}")
+        # Counting from 1 µs keeps time 0 for the requests in flight.
+        self.next_at = 1 - log(next(self.gaps.chances)) * SECOND / traffic.rate if traffic.rate else NEVER
+
+    def in_flight(self) -> list[Request]:
+        stream, traffic = Stream(self.seed, f"in-flight/{self.name}"), self.traffic
+        left = (
+            self._steady(stream) if traffic.in_flight == "steady" else stream.draw(traffic.duration, traffic.in_flight)
+        )
+        return self._requests([0] * len(left), left, cycle(self.proxies))
+
+    def _steady(self, stream: Stream) -> list[Micros]:
+        """A Poisson number of requests, with long ones over-represented, each caught at a random point of its life."""
+        duration, many, room = self.traffic.duration, 0, expected_in_flight(self.traffic)
+        counting = Stream(self.seed, f"steady/{self.name}").chances
+        while (room := room + log(next(counting))) > 0:
+            many += 1
+        whole = (
+            [duration] * many if isinstance(duration, int) else duration.caught_running(islice(stream.chances, many))
+        )
+        return list(map(ceil, map(mul, whole, Stream(self.seed, f"progress/{self.name}").chances)))
+
+    def take(self, before: Micros) -> list[Request]:
+        at = self.next_at
+        if at >= before:
+            return []
+        times, mean_gap = [], SECOND / self.traffic.rate
+        for chance in self.gaps.chances:
+            times.append(at)
+            at -= log(chance) * mean_gap
+            if at >= before:
+                break
+        self.next_at = at
+        work = self.durations.draw(self.traffic.duration, len(times))
+        return self._requests(list(map(int, times)), work, self.next_proxy)
+
+    def _requests(self, times: list[Micros], work: list[Micros], proxies: Iterator[int]) -> list[Request]:
+        return list(map(Request, repeat(self.name, len(times)), self.numbers, proxies, times, work))

@@ -1,0 +1,49 @@
+"""Matching a typed name to a known one."""
+
+import re
+import reprlib
+from collections.abc import Collection
+
+from sim.errors import InputError
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_SEPARATORS = str.maketrans("", "", "-_ ")
+
+
+def printable(text: str) -> str:
+    """Text that a terminal shows and does not obey."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def quote(value: object) -> str:
+    """A user's value for an error message, cut short if it is long."""
+    return reprlib.repr(value)
+
+
+def plain(name: str) -> str:
+    """`preStop`, `pre-stop` and `PRE_STOP` are one name."""
+    return name.casefold().translate(_SEPARATORS)
+
+
+def match(typed: str, known: Collection[str]) -> str | None:
+    if typed in known:
+        return typed
+    wanted = plain(typed)
+    return next((name for name in known if plain(name) == wanted), None)
+
+
+def nearest(typed: str, known: Collection[str]) -> str | None:
+    import difflib  # only a mistake needs it
+
+    by_plain = {plain(name): name for name in known}
+    close = difflib.get_close_matches(plain(typed)[:100], by_plain, n=1, cutoff=0.55)
+    return by_plain[close[0]] if close else None
+
+
+def choose(typed: str, known: Collection[str]) -> str:
+    """The known name that was meant, or an error that offers the nearest."""
+    if (name := match(typed, known)) is not None:
+        return name
+    if near := nearest(typed, known):
+        raise InputError("{typed} is not known; did you mean '{near}'?", typed=quote(typed), near=near)
+    raise InputError("{typed} is not known; choose from: {known}", typed=quote(typed), known=", ".join(known) or "-")

@@ -1,0 +1,111 @@
+"""Durations that vary. Each turns chances in (0, 1) into times, so a changed figure keeps the same luck."""
+
+from bisect import bisect
+from collections.abc import Iterable
+from itertools import accumulate
+from math import exp, log, sqrt
+from statistics import NormalDist, fmean
+
+from msgspec import Struct
+
+from sim.units import Micros
+
+Z_99 = NormalDist().inv_cdf(0.99)
+
+
+class Distribution(Struct, frozen=True):
+    def average(self) -> float:
+        raise NotImplementedError
+
+    def quantiles(self, chances: Iterable[float]) -> list[Micros]:
+        raise NotImplementedError
+
+    def caught_running(self, chances: Iterable[float]) -> list[Micros]:
+        """Quantiles among the requests running at one instant, where each counts in proportion to its length."""
+        raise NotImplementedError
+
+
+class LogNormal(Distribution, frozen=True):
+    median: Micros
+    p99: Micros
+
+    @property
+    def sigma(self) -> float:
+        return log(self.p99 / self.median) / Z_99
+
+    def average(self) -> float:
+        return self.median * exp(self.sigma**2 / 2)
+
+    def quantiles(self, chances: Iterable[float]) -> list[Micros]:
+        return list(map(round, map(exp, map(NormalDist(log(self.median), self.sigma).inv_cdf, chances))))
+
+    def caught_running(self, chances: Iterable[float]) -> list[Micros]:
+        stretch = exp(self.sigma**2)
+        return [round(time * stretch) for time in self.quantiles(chances)]
+
+
+class Uniform(Distribution, frozen=True):
+    min: Micros
+    max: Micros
+
+    def average(self) -> float:
+        return (self.min + self.max) / 2
+
+    def quantiles(self, chances: Iterable[float]) -> list[Micros]:
+        least, width = self.min, self.max - self.min
+        return [least + round(width * chance) for chance in chances]
+
+    def caught_running(self, chances: Iterable[float]) -> list[Micros]:
+        return [round(sqrt(self.min**2 + (self.max**2 - self.min**2) * chance)) for chance in chances]
+
+
+class Exponential(Distribution, frozen=True):
+    mean: Micros
+
+    def average(self) -> float:
+        return self.mean
+
+    def quantiles(self, chances: Iterable[float]) -> list[Micros]:
+        mean = self.mean
+        return [round(-mean * log(1 - chance)) for chance in chances]
+
+    def caught_running(self, chances: Iterable[float]) -> list[Micros]:
+        return [round(self.mean * _erlang_quantile(chance)) for chance in chances]
+
+
+def _erlang_quantile(chance: float) -> float:
+    """Solve (1 + x) / e^x = 1 - chance by Newton's method: this distribution has no closed inverse."""
+    tail = -log(1 - chance)
+    x = tail + sqrt(2 * tail)
+    for _ in range(4):
+        x -= (x - log(1 + x) - tail) * (1 + x) / x
+    return x
+
+
+class Samples(Distribution, frozen=True):
+    """Measured durations, in ascending order."""
+
+    samples: tuple[Micros, ...]
+
+    def average(self) -> float:
+        return fmean(self.samples)
+
+    def quantiles(self, chances: Iterable[float]) -> list[Micros]:
+        samples, count = self.samples, len(self.samples)
+        return [samples[int(chance * count)] for chance in chances]
+
+    def caught_running(self, chances: Iterable[float]) -> list[Micros]:
+        totals = list(accumulate(self.samples))
+        return [self.samples[bisect(totals, chance * totals[-1], hi=len(totals) - 1)] for chance in chances]
+
+
+# A fixed time, or one that is drawn.
+Drawn = Micros | Distribution
+
+
+def average(duration: Drawn) -> float:
+    return duration if isinstance(duration, int) else duration.average()
+
+
+def quantile(duration: Drawn, chance: float) -> Micros:
+    return duration if isinstance(duration, int) else duration.quantiles([chance])[0]

@@ -1,0 +1,65 @@
+"""What no single key can tell: whether a scenario makes sense as a whole, and whether it is too large to run."""
+
+from sim.errors import InputError, located
+from sim.scenario.distributions import average, quantile
+from sim.scenario.schema import MAX_REQUESTS, Scenario, Traffic
+from sim.units import NEVER, SECOND
+
+MAX_JOBS = 100_000
+MAX_POOLS = 10_000
+
+
+def check_whole(scenario: Scenario) -> Scenario:
+    for name, traffic in scenario.traffic.items():
+        if traffic.in_flight == "steady" and average(traffic.duration) >= NEVER:
+            with located(f"traffic.{name}.in_flight"):
+                raise InputError("requests that never end have no steady state; give a number")
+    if scenario.service.fast_signal == scenario.service.graceful_signal:
+        with located("service.fast_signal"):
+            raise InputError("must differ from service.graceful_signal")
+    for number, fault in enumerate(scenario.faults, 1):
+        if fault.kind == "child-hangs" and fault.child > scenario.children.count:
+            with located(f"faults.{number}.child"):
+                raise InputError("there is no such child: children.count is {count}", count=scenario.children.count)
+    pools = scenario.routing.proxies * sum(each.connection == "keep-alive" for each in scenario.traffic.values())
+    _refuse_over(pools, MAX_POOLS, "routing.proxies × keep-alive traffic")
+    _refuse_over(expected_requests(scenario), MAX_REQUESTS, "traffic")
+    _refuse_over(_expected_jobs(scenario), MAX_JOBS, "jobs")
+    return scenario
+
+
+def _refuse_over(count: float, limit: int, place: str) -> None:
+    if count > limit:
+        with located(place):
+            raise InputError(
+                "about {count:,.0f} are expected in one run; the limit is {limit:,}", count=count, limit=limit
+            )
+
+
+def expected_requests(scenario: Scenario) -> float:
+    """At most this many on average, even if the pod lives until it is killed."""
+    routing = scenario.routing
+    # Arrivals are drawn until the slowest proxy has caught up.
+    lag = max(average(routing.propagation), quantile(routing.propagation, 1 - 0.5 / routing.proxies))
+    life = _longest_life(scenario)
+    routed = lag + (life if routing.removed_by == "readiness" else 0)
+    total = 0.0
+    for traffic in scenario.traffic.values():
+        span = routed if traffic.connection in ("new", "stream") else max(routed, life)
+        total += expected_in_flight(traffic) + traffic.rate * span / SECOND
+    return total
+
+
+def expected_in_flight(traffic: Traffic) -> float:
+    """Little's law, where the scenario gives no number."""
+    return traffic.rate * average(traffic.duration) / SECOND if traffic.in_flight == "steady" else traffic.in_flight
+
+
+def _expected_jobs(scenario: Scenario) -> float:
+    jobs = scenario.jobs
+    cycle = average(jobs.duration) + (jobs.ack_takes if jobs.ack == "after" else 0)
+    return jobs.consumers * _longest_life(scenario) / max(cycle, 1)
+
+
+def _longest_life(scenario: Scenario) -> int:
+    return scenario.pod.grace + 3 * SECOND

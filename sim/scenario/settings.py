@@ -1,0 +1,132 @@
+"""A scenario seen as dotted keys: listing them, looking them up and changing them."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import msgspec
+
+from sim.errors import InputError, located
+from sim.reading.names import choose, match, quote
+from sim.reading.tables import Key, NamedTables, Table, keys_of, read_table, write_value
+from sim.reading.values import Value
+from sim.scenario.limits import check_whole
+from sim.scenario.schema import Scenario
+
+# They say what a file is about, and do not touch the run.
+LABELS = ("title", "group", "fix", "name")
+
+
+class Setting(NamedTuple):
+    key: str
+    kind: Value
+    description: str
+    held: Any
+
+    @property
+    def written(self) -> Any:
+        """The value as a file or `--set` would give it."""
+        return write_value(self.kind, self.held)
+
+
+def settings(scenario: Scenario) -> dict[str, Setting]:
+    """Every key that changes the run, in the order of the schema."""
+    return {setting.key: setting for setting in _walk(scenario, "") if setting.key not in LABELS}
+
+
+def _walk(table: msgspec.Struct, prefix: str) -> Iterator[Setting]:
+    for name, key in keys_of(type(table)).items():
+        held = getattr(table, name)
+        if isinstance(key.value, Table):
+            yield from _walk(held, f"{prefix}{name}.")
+        elif isinstance(key.value, NamedTables):
+            for label, named in held.items():
+                yield from _walk(named, f"{prefix}{name}.{label}.")
+        else:
+            yield Setting(prefix + name, key.value, key.description, held)
+
+
+def setting(scenario: Scenario, dotted: str) -> Setting:
+    found, rest = _find(scenario, dotted)
+    if rest or isinstance(found.kind, Table | NamedTables):
+        with located(dotted):
+            raise InputError("is not a single setting")
+    return found
+
+
+def _find(scenario: Scenario, dotted: str) -> tuple[Setting, list[str]]:
+    """Follow a dotted key as far as there are tables. What is left of it points inside a list or a distribution."""
+    found, path, rest = Setting("", Table(Scenario), "", scenario), [], dotted.strip().split(".")
+    while rest and isinstance(found.kind, Table | NamedTables):
+        typed = rest.pop(0)
+        if isinstance(found.kind, NamedTables):
+            name = match(typed, found.held) or typed
+            key, held = Key(found.kind.item, "", False), found.held.get(name) or found.kind.item.struct()
+        else:
+            with located(dotted):
+                name = choose(typed, _with_hints(scenario, found, typed))
+            key, held = keys_of(found.kind.struct)[name], getattr(found.held, name)
+        path.append(name)
+        found = Setting(".".join(path), key.value, key.description, held)
+    return found, rest
+
+
+def _with_hints(scenario: Scenario, table: Setting, typed: str) -> dict[str, Key]:
+    """The keys of `table`. A key that belongs to another table, such as a bare `grace`, is pointed out."""
+    struct: type[msgspec.Struct] = type(table.held)
+    keys = keys_of(struct)
+    if match(typed, keys) is None:
+        for key in settings(scenario):
+            if match(typed, [key.rpartition(".")[2]]):
+                raise InputError("{typed} is not known; did you mean '{near}'?", typed=quote(typed), near=key)
+    return keys
+
+
+def change(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
+    """A copy with other values for some dotted keys, written as in a file: `{"pod.grace": "45s"}`."""
+    for dotted, written in changes.items():
+        found, rest = _find(scenario, dotted)
+        if rest:
+            with located(dotted):
+                written = _patched(found.written, rest, written)
+        for name in reversed(found.key.split(".")):
+            written = {name: written}
+        scenario = read_table(Scenario, written, scenario)
+    return check_whole(scenario)
+
+
+def _patched(whole: Any, path: list[str], part: Any) -> Any:
+    """Change one figure of a distribution, or one item of a list, counted from 1."""
+    if not path:
+        return part
+    if isinstance(whole, list):
+        index = int(choose(path[0], [str(number) for number in range(1, len(whole) + 1)])) - 1
+        return [*whole[:index], _patched(whole[index], path[1:], part), *whole[index + 1 :]]
+    table = whole if isinstance(whole, dict) else {}
+    name = match(path[0], table) or path[0]
+    return table | {name: _patched(table.get(name), path[1:], part)}
+
+
+def differences(before: Scenario, after: Scenario) -> dict[str, Any]:
+    """The changes that turn `before` into `after`."""
+    old, new = settings(before), settings(after)
+    removed = {f"traffic.{name}": False for name in before.traffic if name not in after.traffic}
+    return removed | {key: now.written for key, now in new.items() if key not in old or old[key].held != now.held}
+
+
+def parse_value(text: str) -> Any:
+    """What follows the `=` of `--set`: TOML if it is that, otherwise text that needs no quotes."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except (ValueError, RecursionError):
+        return text.strip()
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    changes = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError("expected KEY=VALUE, such as pod.grace=45s, not {value}", value=quote(assignment))
+        changes[key.strip()] = parse_value(text)
+    return changes

@@ -1,0 +1,1 @@
+"""The trace: the only result of a run, whoever produced it."""

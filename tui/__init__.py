@@ -1,0 +1,1 @@
+"""Commands and screens. They show what `sim` has worked out, and decide nothing."""

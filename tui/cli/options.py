@@ -1,0 +1,59 @@
+"""Arguments that several commands take, and what they open."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import sim
+from sim.errors import InputError, located
+from sim.reading.files import SHIPPED
+from sim.scenario.schema import Scenario
+from sim.scenario.settings import parse_assignments
+from sim.trace.storage import is_trace
+from sim.trace.trace import Trace
+from tui.text import say
+
+
+def complete_scenario(incomplete: str) -> list[str]:
+    files = [*(path.stem for path in SHIPPED.glob("*.toml")), *(path.name for path in Path().glob("*.toml"))]
+    return sorted(name for name in files if name.startswith(incomplete))
+
+
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help=say("cli.scenario"), autocompletion=complete_scenario)
+]
+ScenarioOrTrace = Annotated[
+    str,
+    typer.Argument(metavar="SCENARIO_OR_TRACE", help=say("cli.scenario-or-trace"), autocompletion=complete_scenario),
+]
+Assignments = Annotated[list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help=say("cli.set"))]
+Seed = Annotated[int | None, typer.Option("--seed", metavar="N", help=say("cli.seed"))]
+AsJson = Annotated[bool, typer.Option("--json", help=say("cli.json"))]
+Speed = Annotated[float, typer.Option("--speed", metavar="N", help=say("cli.speed"))]
+SaveTo = Annotated[Path | None, typer.Option("--save", metavar="TRACE", help=say("cli.save"))]
+
+
+def changes_of(assignments: list[str] | None, seed: int | None) -> dict[str, Any]:
+    with located("--set"):
+        return parse_assignments(assignments or []) | ({} if seed is None else {"seed": seed})
+
+
+def open_scenario(source: str, assignments: list[str] | None = None, seed: int | None = None) -> Scenario:
+    """A trace stands for the scenario that it holds."""
+    changes = changes_of(assignments, seed)
+    if is_trace(Path(source)):
+        scenario = sim.load_trace(source).scenario
+        with located(source):
+            return sim.change(scenario, changes)
+    return sim.load(source, changes)
+
+
+def open_trace(source: str, assignments: list[str] | None = None, seed: int | None = None) -> Trace:
+    """A saved trace as it is, or the model's run of a scenario."""
+    if not is_trace(Path(source)):
+        return sim.simulate(open_scenario(source, assignments, seed))
+    if assignments or seed is not None:
+        with located(source):
+            raise InputError("is a finished run, so --set and --seed cannot change it; `gracelab run` runs it again")
+    return sim.load_trace(source)

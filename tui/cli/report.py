@@ -1,0 +1,79 @@
+"""One run in print: its timeline, its outcomes and its checks."""
+
+from pathlib import Path
+
+import typer
+from rich.console import RenderableType
+from rich.table import Table
+from rich.text import Text
+
+import sim
+from sim.analysis import outcomes
+from sim.analysis.checks import failed_checks, run_checks
+from sim.analysis.narration import describe, key_moments
+from sim.trace.trace import Trace
+from sim.units import show_time
+from tui.cli.output import console, marked, print_json
+from tui.marks import GREY, MARKS
+from tui.text import say
+from tui.text.labels import source_of, title_of, verdict_line
+
+
+def finish(trace: Trace, save: Path | None, as_json: bool) -> None:
+    """Save and print a run, and exit with 1 if a check failed."""
+    if save:
+        sim.save_trace(trace, save)
+    if as_json:
+        print_json(sim.summarize(trace))
+    else:
+        print_run(trace)
+    if failed_checks(trace):
+        raise typer.Exit(1)
+
+
+def print_run(trace: Trace) -> None:
+    out = console()
+    for part in (heading(trace), timeline(trace), counts(trace), checks(trace)):
+        out.print(part, "")
+    out.print(marked("fail" if failed_checks(trace) else "pass", verdict_line(trace)), style="bold")
+
+
+def heading(trace: Trace) -> Text:
+    scenario = trace.scenario
+    text = Text.assemble(
+        (scenario.name, "bold"), (say("run.heading", source=source_of(trace), seed=scenario.seed), GREY)
+    )
+    return text.append(f"\n{title_of(scenario)}" if scenario.title else "")
+
+
+def timeline(trace: Trace) -> RenderableType:
+    table, before = Table.grid(padding=(0, 2)), ""
+    table.add_column(justify="right", style=GREY, min_width=8, no_wrap=True)
+    for event in key_moments(trace):
+        at = show_time(event.at)
+        table.add_row("" if at == before else at, say(describe(event)))
+        before = at
+    return table
+
+
+def counts(trace: Trace) -> RenderableType:
+    children = outcomes.count_children(trace)
+    children["zombie"] = children.pop("zombies")
+    rows = {"requests": outcomes.count_requests(trace), "jobs": outcomes.count_jobs(trace), "children": children}
+    rows["requests"].pop("lost")  # it stands beside the verdict
+    table = Table.grid(padding=(0, 2))
+    for name, counted in rows.items():
+        cells = [marked(end, f"{n:,} {say(f'word.{end}')}") for end, n in counted.items() if n and end in MARKS]
+        if cells:
+            table.add_row(Text(say(f"word.{name}"), GREY), Text("  ").join(cells))
+    return table
+
+
+def checks(trace: Trace) -> RenderableType:
+    table = Table.grid(padding=(0, 2))
+    table.add_column(no_wrap=True)
+    for name, check in run_checks(trace).items():
+        table.add_row(
+            marked(check.verdict, name), say(check.evidence), style=GREY if check.verdict == "untested" else ""
+        )
+    return table

@@ -1,0 +1,151 @@
+"""What a learner has done so far, kept in one file in their data folder.
+
+Each change reads, adds and writes under a lock, so two windows at once lose nothing. Trouble with the file never
+stops a lesson: progress then lives in memory, and a notice says why.
+"""
+
+import os
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from filelock import FileLock, Timeout
+from msgspec import Meta, Struct
+from platformdirs import user_data_path
+
+from sim.errors import InputError
+from sim.message import Statement
+from sim.reading.files import MEGABYTE, write_whole
+
+FORMAT = 1
+MAX_BYTES = 10 * MEGABYTE
+MAX_INTERVIEWS = 1000
+LOCK_WAIT_SECONDS = 2
+
+Tally = Annotated[int, Meta(ge=0)]
+
+
+class LevelRecord(Struct):
+    tries: Tally = 0
+    solved: bool = False
+
+
+class FamilyRecord(Struct):
+    tries: Tally = 0
+    misses: Tally = 0
+
+
+class InterviewRecord(Struct):
+    seed: int
+    scores: dict[str, float]
+
+
+class Progress(Struct):
+    format: int = FORMAT
+    levels: dict[str, LevelRecord] = {}
+    drill: dict[str, FamilyRecord] = {}
+    interviews: list[InterviewRecord] = []
+
+    def has_solved(self, level: str) -> bool:
+        return level in self.levels and self.levels[level].solved
+
+
+class _Version(Struct):
+    """All that every format has in common."""
+
+    format: int
+
+
+def default_path() -> Path:
+    return Path(os.environ.get("GRACELAB_DATA") or user_data_path("gracelab", appauthor=False)) / "progress.json"
+
+
+class ProgressFile:
+    """`progress` is what was last read. Show the user whatever `take_notices` returns."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or default_path()
+        self.progress = Progress()
+        self._notices: list[Statement] = []
+        self._in_memory = False
+        try:
+            self.progress = self._read()
+        except (OSError, InputError, ValueError, RecursionError):
+            # Only look again under the lock: another window may be setting the file aside just now.
+            self._change(lambda progress: None)
+
+    def record_level(self, name: str, solved: bool) -> None:
+        def add(progress: Progress) -> None:
+            record = progress.levels.setdefault(name, LevelRecord())
+            record.tries += 1
+            record.solved |= solved
+
+        self._change(add)
+
+    def record_drill(self, family: str, missed: bool) -> None:
+        def add(progress: Progress) -> None:
+            record = progress.drill.setdefault(family, FamilyRecord())
+            record.tries += 1
+            record.misses += missed
+
+        self._change(add)
+
+    def record_interview(self, seed: int, scores: dict[str, float]) -> None:
+        def add(progress: Progress) -> None:
+            progress.interviews = [*progress.interviews, InterviewRecord(seed, scores)][-MAX_INTERVIEWS:]
+
+        self._change(add)
+
+    def take_notices(self) -> list[Statement]:
+        notices, self._notices = self._notices, []
+        return notices
+
+    def _change(self, add: Callable[[Progress], None]) -> None:
+        if not self._in_memory:
+            try:
+                self._change_stored(add)
+                return
+            except (InputError, OSError) as error:
+                self._in_memory = True
+                self._notices.append(Statement("Progress is not being saved. {reason}", reason=self._reason(error)))
+        add(self.progress)
+
+    def _reason(self, error: InputError | OSError) -> Statement:
+        if isinstance(error, InputError):
+            return error.statement
+        if isinstance(error, Timeout):
+            return Statement("{path} is locked by another window", path=str(self.path))
+        return Statement("{path}: cannot be written: {reason}", path=str(self.path), reason=error.strerror)
+
+    def _change_stored(self, add: Callable[[Progress], None]) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS):
+            try:
+                stored = self._read()
+            except (ValueError, RecursionError):
+                self._set_aside()
+                stored = self._copy()
+            add(stored)
+            write_whole(self.path, [msgspec.json.format(msgspec.json.encode(stored)), b"\n"])
+        self.progress = stored
+
+    def _copy(self) -> Progress:
+        return msgspec.json.decode(msgspec.json.encode(self.progress), type=Progress)
+
+    def _read(self) -> Progress:
+        """Raises ValueError if the file is damaged."""
+        try:
+            with self.path.open(encoding="utf-8-sig") as file:
+                text = file.read(MAX_BYTES)
+        except FileNotFoundError:
+            return Progress()
+        if msgspec.json.decode(text, type=_Version).format > FORMAT:
+            raise InputError("{path} is from a newer gracelab, and is left as it is", path=str(self.path))
+        return msgspec.json.decode(text, type=Progress)
+
+    def _set_aside(self) -> None:
+        names = (self.path.with_suffix(f".damaged-{number}.json") for number in count(1))
+        aside = self.path.rename(next(name for name in names if not name.exists()))
+        self._notices.append(Statement("The progress file was damaged. It is kept as {path}", path=str(aside)))

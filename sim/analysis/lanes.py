@@ -1,0 +1,275 @@
+"""A trace as lanes on one time axis. The screen, the printed comparison and the exports all draw these."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from sim.analysis.level import Level
+from sim.analysis.outcomes import child_ends, job_outcomes
+from sim.message import Message
+from sim.trace.events import APP, POD, SIDECAR, Event, Kind
+from sim.trace.trace import Trace
+from sim.units import SECOND, Micros
+
+Group = Literal["kubelet", "routing", "service", "in-flight", "unserved", "sidecar", "job", "child"]
+SpanKind = Literal[
+    "hook",
+    "grace",  # from the stop signal until the container exits
+    "running",
+    "quiescing",
+    "draining",
+    "finalizing",
+    "stuck",
+    "stopping",  # a sidecar or a child that was told to stop
+    "zombie",
+    "working",
+    "acking",
+    "leased",  # the queue waits for a pod that has dropped the job
+    "elsewhere",  # another pod works on the job
+]
+# Besides these, a mark can have the name of an outcome: of a request, a job or a child.
+MARK_KINDS = ("signal", "sigkill", "dropped", "exit", "fault", "effect")
+
+_MOST_STEPS = 600  # requests that end alike within one such step of the axis share a mark
+_FAR = 4  # the axis does not stretch to a line that lies this many times beyond the end of the run
+
+
+class Span(NamedTuple):
+    start: Micros
+    end: Micros
+    kind: SpanKind
+    event: Event | None  # the one that began it
+
+    @property
+    def label(self) -> Message:
+        return Message(f"lane.span.{self.kind}")
+
+
+class Mark(NamedTuple):
+    at: Micros
+    kind: str
+    label: Message  # a word or two; `describe(event)` says more
+    event: Event | None
+    times: int = 1
+
+
+class Lane(NamedTuple):
+    group: Group
+    label: Message
+    spans: Sequence[Span] = ()  # in order of time, and none overlaps another
+    marks: Sequence[Mark] = ()  # in order of time
+    level: Level | None = None  # routing: proxies that still send; in-flight: requests
+    number: int = 0  # of a consumer or a child
+
+
+class Line(NamedTuple):
+    """A limit that crosses all lanes. It may lie beyond the axis."""
+
+    kind: Literal["deadline", "sigkill"]
+    at: Micros
+    reached: bool
+    event: Event  # the one that set it
+
+    @property
+    def label(self) -> Message:
+        return Message(f"lane.line.{self.kind}")
+
+
+class Timeline(NamedTuple):
+    lanes: list[Lane]  # a lane of which the trace knows nothing is left out
+    lines: list[Line]
+    end: Micros  # of the axis, which starts at 0
+
+
+def timeline_of(trace: Trace) -> Timeline:
+    lines = list(_lines(trace))
+    last = max(trace.end, SECOND)
+    end = max([last, *(line.at for line in lines if line.at <= _FAR * last)])
+    about: defaultdict[str, list[Event]] = defaultdict(list)
+    for event in trace.events:
+        about[event.subject].append(event)
+    lanes = [
+        _kubelet(trace, about[POD]),
+        _routing(trace),
+        _service(trace, about[APP]),
+        *_requests(trace, end),
+        _sidecar(trace, about[SIDECAR]),
+        *_consumers(trace, about),
+        *(_child(trace, n, about[name], how) for n, (name, how) in enumerate(child_ends(trace).items(), 1)),
+    ]
+    return Timeline([lane for lane in lanes if lane.spans or lane.marks or lane.level], lines, end)
+
+
+def ticks(end: Micros, most: int) -> range:
+    """At most `most` round times from 0 to `end`."""
+    steps = (digit * 10**power for power in range(3, 18) for digit in (1, 2, 5))
+    return range(0, end + 1, next(step for step in steps if end // step < max(1, most)))
+
+
+def _lines(trace: Trace) -> Iterator[Line]:
+    limits: list[tuple[Literal["deadline", "sigkill"], Event | None, Event | None]] = [
+        ("deadline", next(reversed(trace.all(Kind.SHUTDOWN_BEGAN)), None), trace.first(Kind.DEADLINE_REACHED)),
+        ("sigkill", trace.first(Kind.STOP_SIGNAL_SENT, POD), trace.first(Kind.SIGKILL_SENT, POD)),
+    ]
+    for kind, set_by, reached in limits:
+        if reached:
+            yield Line(kind, reached.at, True, set_by or reached)
+        elif set_by and set_by.value is not None:
+            yield Line(kind, set_by.value, False, set_by)
+
+
+Change = tuple[Event | None, SpanKind | None]  # from this event on, or from time 0, the lane shows this, or nothing
+
+
+def _spans(changes: Iterable[Change], until: Micros) -> list[Span]:
+    timed = [(event.at if event else 0, kind, event) for event, kind in changes]
+    ends = [*(start for start, _, _ in timed[1:]), until]
+    return [
+        Span(start, min(end, until), kind, event)
+        for (start, kind, event), end in zip(timed, ends, strict=False)
+        if kind and start < min(end, until)
+    ]
+
+
+def _mark(event: Event, kind: str) -> Mark:
+    return Mark(event.at, kind, Message(f"lane.mark.{kind}", signal=event.signal, code=event.value), event)
+
+
+def _outcome(event: Event, outcome: str) -> Mark:
+    return Mark(event.at, outcome, Message(f"word.{outcome}"), event)
+
+
+def _exit_of(trace: Trace, container: str) -> Micros:
+    exited = trace.time_of(Kind.CONTAINER_EXITED, container)
+    return trace.end if exited is None else exited
+
+
+def _kubelet_marks(events: list[Event]) -> list[Mark]:
+    sent = (Kind.STOP_SIGNAL_SENT, Kind.EXTRA_SIGNAL_SENT, Kind.SIGKILL_SENT)
+    return [_mark(e, "signal" if e.signal not in ("", "SIGKILL") else "sigkill") for e in events if e.kind in sent]
+
+
+def _kubelet(trace: Trace, events: list[Event]) -> Lane:
+    shows: dict[Kind, SpanKind | None] = {
+        Kind.HOOK_STARTED: "hook",
+        Kind.HOOK_ENDED: None,
+        Kind.STOP_SIGNAL_SENT: "grace",
+    }
+    spans = _spans([(event, shows[event.kind]) for event in events if event.kind in shows], _exit_of(trace, POD))
+    return Lane("kubelet", Message("lane.kubelet"), spans, _kubelet_marks(events))
+
+
+def _routing(trace: Trace) -> Lane:
+    caught_up = [event.at for event in trace.all(Kind.PROXY_CAUGHT_UP)]
+    level = Level([0] * len(caught_up), caught_up) if any(caught_up) else None
+    return Lane("routing", Message("lane.routing"), level=level)
+
+
+def _service(trace: Trace, events: list[Event]) -> Lane:
+    states: dict[str, SpanKind] = {"QUIESCING": "quiescing", "DRAINING": "draining", "FINALIZING": "finalizing"}
+    changes: list[Change] = [(None, "running")]
+    marks = [_mark(event, "dropped") for event in trace.all(Kind.SIGNAL_DROPPED) if event.signal != "SIGCHLD"]
+    for event in events:
+        if event.kind is Kind.STATE_ENTERED:
+            changes.append((event, states.get(event.detail)))
+        elif event.kind is Kind.THREAD_STUCK:
+            changes.append((event, "stuck"))
+        elif event.kind is Kind.PROCESS_EXITED:
+            changes.append((event, None))
+        elif event.kind is Kind.FAULT:
+            marks.append(_mark(event, "fault"))
+    marks += _exit_marks(trace, POD)
+    marks.sort(key=lambda mark: mark.at)
+    return Lane("service", Message("lane.service"), _spans(changes, _exit_of(trace, POD)), marks)
+
+
+def _exit_marks(trace: Trace, container: str) -> list[Mark]:
+    return [_mark(event, "exit") for event in trace.all(Kind.CONTAINER_EXITED, container)]
+
+
+def _requests(trace: Trace, end: Micros) -> Iterator[Lane]:
+    if not trace.requests:
+        return
+    level = Level([each.sent_at for each in trace.requests], [each.ended_at for each in trace.requests])
+    yield Lane("in-flight", Message("lane.in-flight"), level=level)
+    steps = [(r.ended_at * _MOST_STEPS // end, "retried" if r.retried else r.end or "reset") for r in trace.unserved]
+    examples = dict(zip(steps, trace.unserved, strict=True))
+    marks = [
+        Mark(examples[step].ended_at, step[1], Message(f"word.{step[1]}"), trace.cause_of(examples[step]), times)
+        for step, times in Counter(steps).items()
+    ]
+    yield Lane("unserved", Message("lane.unserved"), marks=sorted(marks, key=lambda mark: mark.at))
+
+
+def _sidecar(trace: Trace, events: list[Event]) -> Lane:
+    shows: dict[Kind, SpanKind] = {
+        Kind.HOOK_STARTED: "hook",
+        Kind.HOOK_ENDED: "running",
+        Kind.STOP_SIGNAL_SENT: "stopping",
+    }
+    changes: list[Change] = [(None, "running"), *((e, shows[e.kind]) for e in events if e.kind in shows)]
+    spans = _spans(changes, _exit_of(trace, SIDECAR)) if events else []
+    return Lane("sidecar", Message("lane.sidecar"), spans, _kubelet_marks(events) + _exit_marks(trace, SIDECAR))
+
+
+def _consumers(trace: Trace, about: dict[str, list[Event]]) -> Iterator[Lane]:
+    """One lane for each consumer. A job that another pod takes over stays there, unless the next one needs the room."""
+    outcomes = job_outcomes(trace)
+    held: defaultdict[int, list[Event]] = defaultdict(list)
+    for fetched in trace.all(Kind.JOB_FETCHED):
+        held[fetched.value or 1].append(fetched)
+    for number, jobs in sorted(held.items()):
+        spans: list[Span] = []
+        marks: list[Mark] = []
+        for fetched, until in zip(jobs, [*(each.at for each in jobs[1:]), trace.end], strict=True):
+            events = about[fetched.subject]
+            spans += _spans(_job_changes(events), min(until, events[-1].at))
+            marks += _job_marks(events, outcomes[fetched.subject].end)
+        label = Message("lane.job") if len(held) == 1 else Message("lane.consumer", number=number)
+        yield Lane("job", label, spans, sorted(marks, key=lambda mark: mark.at), number=number)
+
+
+def _job_changes(events: list[Event]) -> Iterator[Change]:
+    held = True  # while this pod works on the job, the lane shows that, whatever another pod does
+    after: SpanKind = "leased"
+    for event in events:
+        here = event.detail == "here"
+        if event.kind is Kind.JOB_FETCHED:
+            yield event, "working"
+        elif event.kind in (Kind.JOB_EFFECT, Kind.JOB_EFFECT_SKIPPED) and here:
+            held = False
+            yield event, "acking" if after == "leased" else after
+        elif event.kind in (Kind.JOB_DROPPED, Kind.JOB_RELEASED):
+            held = False
+            yield event, after
+        elif event.kind is Kind.JOB_REDELIVERED:
+            after = "elsewhere"
+            if not held:
+                yield event, after
+
+
+def _job_marks(events: list[Event], end: str) -> list[Mark]:
+    marks = [_outcome(event, "redelivered") for event in events if event.kind is Kind.JOB_REDELIVERED]
+    if end != "completed":
+        marks += [_mark(event, "effect") for event in events if event.kind is Kind.JOB_EFFECT][:1]
+    marks.append(_outcome(events[-1], "completed" if end == "redelivered" else end))
+    return marks
+
+
+def _child(trace: Trace, number: int, events: list[Event], end: str) -> Lane:
+    changes: list[Change] = [(None, "running")]
+    marks = []
+    last = trace.first(Kind.CONTAINER_EXITED, POD)
+    for event in events:
+        if event.kind is Kind.SIGNAL_SENT and event.signal != "SIGKILL":
+            changes.append((event, "stopping"))
+            marks.append(_mark(event, "signal"))
+        elif event.kind is Kind.FAULT:
+            marks.append(_mark(event, "fault"))
+        elif event.kind in (Kind.PROCESS_EXITED, Kind.PROCESS_REAPED):
+            changes.append((event, "zombie" if event.kind is Kind.PROCESS_EXITED else None))
+            last = event
+    marks += [_outcome(last, end)] if last else []
+    spans = _spans(changes, _exit_of(trace, POD))
+    label = Message("lane.child", number=number)
+    return Lane("child", label, spans, sorted(marks, key=lambda mark: mark.at), number=number)

@@ -1,0 +1,1 @@
+"""The same plan, played on real processes. Linux only."""

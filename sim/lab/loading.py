@@ -1,0 +1,52 @@
+"""Labs from files, from code, and back to a file."""
+
+from collections.abc import Iterable, Mapping
+from os import PathLike
+from typing import Any
+
+import msgspec
+
+from sim.errors import located
+from sim.lab.running import run_lab
+from sim.lab.schema import Lab, Step
+from sim.reading.files import SHIPPED, read_toml
+from sim.reading.names import printable
+from sim.reading.tables import read_table
+from sim.scenario.loading import find
+from sim.scenario.writing import inline
+
+LABS = SHIPPED / "labs"
+
+# From the simplest on. Any other file in the folder comes after these.
+_ORDER = (
+    *("merge", "real-time", "which-thread", "two-slots", "inherited-mask", "eintr", "sa-restart", "never-restarts"),
+    *("sigwait", "forgot-to-block", "hidden-bug", "signalfd", "ignored-and-blocked", "eintr-without-handler"),
+    *("stop-and-continue", "delivery-order", "pid1", "pid1-lost", "sigkill"),
+)
+
+
+def load_lab(source: str | PathLike[str]) -> Lab:
+    """Read a built-in lab or a file. An impossible step is refused here, so a loaded lab always runs."""
+    path = find(source, LABS)
+    with located(path.stem if path.parent == LABS else path):
+        lab = msgspec.structs.replace(read_table(Lab, read_toml(path)), name=printable(path.stem))
+        run_lab(lab)
+    return lab
+
+
+def make_lab(steps: Iterable[Step | Mapping[str, Any]], *, title: str = "", pid1: bool = False) -> Lab:
+    """A lab from steps in code, which are read as those of a file are."""
+    written = [msgspec.to_builtins(step) if isinstance(step, Step) else dict(step) for step in steps]
+    return read_table(Lab, {"title": title, "pid1": pid1, "steps": written})
+
+
+def built_in_labs() -> list[Lab]:
+    names = sorted(path.stem for path in LABS.glob("*.toml"))
+    return [load_lab(name) for name in dict.fromkeys([*_ORDER, *names])]
+
+
+def lab_to_toml(lab: Lab) -> str:
+    """One step to a line."""
+    heading = [f"{key} = {inline(getattr(lab, key))}" for key in ("title", "pid1") if getattr(lab, key)]
+    steps = [f"  {inline(msgspec.to_builtins(step))}," for step in lab.steps]
+    return "\n".join([*heading, "steps = [", *steps, "]", ""])

@@ -1,0 +1,65 @@
+"""What a lab file holds."""
+
+from typing import Annotated, Literal
+
+from msgspec import Struct
+
+from sim import linux
+from sim.errors import InputError, located
+from sim.reading.tables import ListOf, Table
+from sim.reading.values import Choice, SignalName, Text
+
+MAX_STEPS = 100_000
+MAX_THREADS = 100
+MAIN = "main"
+PROCESS = "process"  # names the shared pending set, so no thread can be called that
+WAIT_FOR_A_SIGNAL = ("sigwait", "signalfd")
+
+
+class Step(Struct, frozen=True, omit_defaults=True):
+    do: Literal["action", "spawn", "block", "unblock", "send", "call", "wake"]
+    thread: Annotated[str, Text(40)] = ""
+    name: Annotated[str, Text(40)] = ""
+    call: Annotated[str, Choice(linux.CALLS)] = ""
+    signal: Annotated[linux.Signal, SignalName(linux.NUMBERS)] = ""
+    set: Annotated[str, Choice(["handler", "ignore", "default"])] = ""
+    sa_restart: bool = False
+
+    @property
+    def actor(self) -> str:
+        return self.thread or MAIN
+
+
+class Lab(Struct, frozen=True):
+    steps: Annotated[tuple[Step, ...], ListOf(Table(Step), MAX_STEPS)]
+    title: Annotated[str, Text(200)] = ""
+    pid1: bool = False
+    name: Annotated[str, Text(200)] = ""  # the file gives it
+
+
+# Beside `do`, and `thread`, which any step may have.
+_NEEDS = {
+    "action": ("signal", "set"),
+    "spawn": ("name",),
+    "block": ("signal",),
+    "unblock": ("signal",),
+    "send": ("signal",),
+    "call": ("call",),
+    "wake": (),
+}
+
+
+def needed_keys(step: Step) -> tuple[str, ...]:
+    return ("call", "signal") if step.do == "call" and step.call in WAIT_FOR_A_SIGNAL else _NEEDS[step.do]
+
+
+def check_keys(step: Step) -> None:
+    """A key that the step would not look at is a mistake, as much as one that is missing."""
+    needed = needed_keys(step)
+    for key in ("name", "call", "signal", "set"):
+        if bool(getattr(step, key)) != (key in needed):
+            with located(key):
+                raise InputError("is missing" if key in needed else "has no meaning in this step")
+    if step.sa_restart and step.do != "action":
+        with located("sa_restart"):
+            raise InputError("has no meaning in this step")

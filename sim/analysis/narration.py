@@ -33,7 +33,7 @@ _QUIET = {
     *(Kind.JOB_FETCHED, Kind.LOCK_RELEASED, Kind.FLUSH_STARTED, Kind.PROCESS_STOPPED, Kind.PROCESS_CONTINUED),
     Kind.SIGNAL_DISCARDED,
 }
-_MOST_OF_A_KIND = 4
+_MOST_OF_A_KIND = 3
 
 
 def _key(event: Event) -> str:

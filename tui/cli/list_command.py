@@ -24,5 +24,7 @@ def command(as_json: AsJson = False) -> None:
         table.add_column(style=BLUE, width=width + 2)
         for scenario in members:
             table.add_row(f"  {scenario.name}", title_of(scenario))
-        out.print(Text(say(f"word.group.{group}"), "bold"), table, "")
+        out.print(Text(say(f"word.group.{group}"), "bold"))
+        out.print(table)
+        out.print()
     out.print(say("run.list-hint"), style="dim")

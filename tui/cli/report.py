@@ -3,20 +3,22 @@
 from pathlib import Path
 
 import typer
-from rich.console import RenderableType
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 import sim
 from sim.analysis import outcomes
+from sim.analysis.causes import Link, why
 from sim.analysis.checks import failed_checks, run_checks
 from sim.analysis.narration import describe, key_moments
 from sim.trace.trace import Trace
 from sim.units import show_time
+from sim.whatif.fixes import Fix, find_fixes
 from tui.cli.output import console, marked, print_json
-from tui.marks import GREY, MARKS
+from tui.marks import AMBER, GREEN, GREY, MARKS
 from tui.text import say
-from tui.text.labels import source_of, title_of, verdict_line
+from tui.text.labels import fix_lines, source_of, title_of, verdict_line
 
 
 def finish(trace: Trace, save: Path | None, as_json: bool) -> None:
@@ -34,7 +36,10 @@ def finish(trace: Trace, save: Path | None, as_json: bool) -> None:
 def print_run(trace: Trace) -> None:
     out = console()
     for part in (heading(trace), timeline(trace), counts(trace), checks(trace)):
-        out.print(part, "")
+        out.print(part, end="")
+        out.print("\n" if isinstance(part, Text) else "")
+    if failed_checks(trace):
+        print_causes(out, trace)
     out.print(marked("fail" if failed_checks(trace) else "pass", verdict_line(trace)), style="bold")
 
 
@@ -77,3 +82,29 @@ def checks(trace: Trace) -> RenderableType:
             marked(check.verdict, name), say(check.evidence), style=GREY if check.verdict == "untested" else ""
         )
     return table
+
+
+def print_causes(out: Console, trace: Trace) -> None:
+    """Checks often fail for one reason. A chain stops where it joins one that was printed before."""
+    told: list[tuple[list[Link], str]] = []
+    offered: list[Fix] = []
+    for name, fix in find_fixes(trace).items():
+        out.print(Text(say("cause.why", name=name), "bold"))
+        table = Table.grid(padding=(0, 2))
+        table.add_column(justify="right", style=GREY, min_width=8, no_wrap=True)
+        chain = why(trace, name)
+        for index, link in enumerate(chain):
+            at, arrow = show_time(link.moment.at) if link.moment else "", "← " if index else ""
+            table.add_row(at, Text(arrow + say(link.text), AMBER if link is chain[-1] and link.setting else ""))
+            earlier = next((check for rest, check in told if rest == chain[index:]), None)
+            if earlier and index < len(chain) - 2:
+                table.add_row("", Text(say("cause.as-above", name=earlier, root=chain[-1].text), GREY))
+                break
+        told += [(chain[index:], name) for index in range(len(chain))]
+        if fix is None and trace.source != "probe":
+            table.add_row("", Text(say("cause.no-fix"), GREY))
+        elif fix and not any(fix is each for each in offered):
+            offered.append(fix)
+            table.add_row("", Text("\n".join(fix_lines(trace, fix)), GREEN))
+        out.print(table)
+        out.print()

@@ -1,14 +1,21 @@
 """Short texts that many views share."""
 
 import re
+from typing import TYPE_CHECKING
 
 from sim.analysis.checks import run_checks
-from sim.analysis.outcomes import count_requests
+from sim.analysis.outcomes import count_children, count_jobs, count_requests, exit_code
 from sim.reading.files import SHIPPED, read_toml
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import Setting
+from sim.scenario.writing import inline
+from sim.trace.events import POD, Kind
 from sim.trace.trace import Trace
+from sim.units import show_time
 from tui.text import language, say, translated
+
+if TYPE_CHECKING:
+    from sim.whatif.fixes import Fix
 
 
 def title_of(scenario: Scenario) -> str:
@@ -32,3 +39,24 @@ def verdict_line(trace: Trace) -> str:
     """The checks judge the protocol, so the losses always stand beside them: "passes; 5 of 290 lost"."""
     failed = sum(check.verdict == "fail" for check in run_checks(trace).values())
     return say("word.verdict-line." + ("fails" if failed else "passes"), count=failed, **count_requests(trace))
+
+
+def fix_lines(before: Trace, fix: "Fix") -> list[str]:
+    """The changes, what they did when the model ran with them, and what still fails."""
+    changes = ", ".join(f"{key} = {inline(value)}" for key, value in fix.changes.items())
+    old, new = _damage(before), _damage(fix.trace)
+    moved = [say(f"cause.moved.{name}", old=old[name], new=new[name]) for name in old if old[name] != new[name]]
+    rest = say("cause.still-fails", checks=", ".join(fix.still_fails)) if fix.still_fails else say("cause.none-fails")
+    return [say("cause.fix", changes=changes), *([say("cause.tried", moved=", ".join(moved))] if moved else []), rest]
+
+
+def _damage(trace: Trace) -> dict[str, object]:
+    requests, jobs, children = count_requests(trace), count_jobs(trace), count_children(trace)
+    return {
+        "lost": requests["lost"],
+        "reset": requests["reset"],
+        "exit-code": exit_code(trace),
+        "exit-at": show_time(trace.time_of(Kind.CONTAINER_EXITED, POD) or 0),
+        "jobs": jobs["lost"] + jobs["duplicated"],
+        "children": children["killed"] + children["zombies"],
+    }

@@ -1,0 +1,66 @@
+"""Why did it end so? A chain of causes from the trace, back to the setting that began it.
+
+Events name their causes, but most failures come from something that did not happen. So each question is a function
+that looks at the trace, gives a link or two, and hands over to the next question.
+"""
+
+from sim.analysis.causes import app, work
+from sim.analysis.causes.links import Chain, Link, fact, happened, setting
+from sim.analysis.checks import CHECKS
+from sim.trace.events import POD, Kind
+from sim.trace.requests import Request
+from sim.trace.state import moment_at
+from sim.trace.trace import Trace
+
+__all__ = ["Link", "Subject", "why"]
+
+# A request, or the name of a job, a child or a check.
+Subject = Request | str
+
+
+def why(trace: Trace, subject: Subject) -> list[Link]:
+    """The effect comes first. What went well has a short chain with no setting at its end."""
+    links = list(_chain(trace, subject))
+    # A user's own server has none of the scenario's code, so only the pod's settings can be its causes.
+    if trace.source == "probe":
+        return [link for link in links if not link.setting or link.setting.startswith(("pod.", "routing."))]
+    return links
+
+
+def _chain(trace: Trace, subject: Subject) -> Chain:
+    if isinstance(subject, Request):
+        return work.request(trace, subject)
+    if subject in CHECKS:
+        return _check(trace, subject)
+    return work.job(trace, subject) if trace.first(Kind.JOB_FETCHED, subject) else work.child(trace, subject)
+
+
+def _check(trace: Trace, name: str) -> Chain:
+    check = CHECKS[name](trace)
+    yield Link(check.evidence)
+    if check.verdict != "fail":
+        return
+    if name == "admission-closed" and isinstance(check.witness, Request):
+        yield fact("old-connection", moment_at(trace, check.witness.sent_at), name=check.witness.name)
+        yield setting(trace, "service.keep_alive")
+    elif check.witness is not None:
+        yield from _chain(trace, check.witness)
+    elif name == "exit-in-time":
+        yield from app.ended(trace) if app.was_killed(trace) else app.exited_late(trace)
+    elif name == "cleanup-once":
+        yield from app.began_again(trace)
+    elif not trace.first(Kind.SHUTDOWN_BEGAN):
+        yield from app.never_began(trace)
+    else:
+        yield from _step_missing(trace, name)
+
+
+def _step_missing(trace: Trace, name: str) -> Chain:
+    if name == "readiness-failed":
+        yield setting(trace, "service.fail_readiness")
+    elif trace.scenario.service.admission == "open":
+        yield setting(trace, "service.admission")
+    else:
+        yield from happened(trace.first(Kind.CONTAINER_EXITED, POD))
+        yield fact("still-serving")
+        yield setting(trace, "service.keep_serving")

@@ -1,0 +1,88 @@
+"""What might repair a setting that a chain of causes points to. These are only guesses, until `fixes` has run them."""
+
+from collections.abc import Callable
+from math import ceil
+from typing import Any
+
+from sim.scenario.distributions import quantile
+from sim.scenario.schema import Scenario
+from sim.scenario.settings import setting
+from sim.trace.events import POD, Kind
+from sim.trace.trace import Trace
+from sim.units import NEVER, SECOND, Micros
+
+Changes = dict[str, Any]
+
+_CLEANUP = 5 * SECOND  # what the textbook leaves for the children and the flush
+
+
+def remedies(trace: Trace, keys: list[str]) -> list[Changes]:
+    """Most keys are put right by their default, which is that of a correct service. That comes before buying time."""
+    defaults = [{key: setting(Scenario(), key).written} for key in keys if key not in _REMEDIES]
+    return defaults + [remedy for key in keys if key in _REMEDIES for remedy in _REMEDIES[key](trace)]
+
+
+def _seconds(time: Micros) -> str:
+    return f"{ceil(time / SECOND)}s"
+
+
+def _signalled_at(trace: Trace) -> Micros:
+    return trace.time_of(Kind.STOP_SIGNAL_SENT, POD) or 0
+
+
+def _serve_longer(trace: Trace) -> list[Changes]:
+    """Until the slowest proxy that is likely has caught up, not only the slowest of this run."""
+    routing = trace.scenario.routing
+    lag = (trace.time_of(Kind.ENDPOINT_REMOVED) or 0) + quantile(routing.propagation, 0.999) - _signalled_at(trace)
+    needed = max(lag, 0) + SECOND
+    if needed == trace.scenario.service.keep_serving:
+        needed *= 2
+    return [{"service.keep_serving": _seconds(needed)}]
+
+
+def _fit_the_drain(trace: Trace) -> list[Changes]:
+    """Shorter if the app was killed. Otherwise longer, with the grace to match."""
+    start, grace = _signalled_at(trace), trace.scenario.pod.grace
+    if trace.first(Kind.SIGKILL_SENT, POD) or not trace.first(Kind.CONTAINER_EXITED, POD):
+        room = grace - start - min(_CLEANUP, grace // 5)
+        return [{"service.drain_deadline": f"{room // SECOND}s"}] if room >= SECOND else []
+    ends = [(each.started_at or each.ended_at) + each.work for each in trace.unserved if each.end == "cancelled"]
+    needed = max([end for end in ends if end < NEVER], default=0) + SECOND
+    longer = [{"service.drain_deadline": _seconds(grace - start - _CLEANUP)}] if grace > start + _CLEANUP else []
+    if needed > start + trace.scenario.service.drain_deadline:
+        longer.append({"service.drain_deadline": _seconds(needed - start), "pod.grace": _seconds(needed + _CLEANUP)})
+    return longer
+
+
+def _more_grace(trace: Trace) -> list[Changes]:
+    service, children = trace.scenario.service, trace.scenario.children
+    limits = service.drain_deadline + service.flush_limit + (children.wait_limit if children.count else 0)
+    return [{"pod.grace": _seconds(_signalled_at(trace) + limits + SECOND)}] if limits < NEVER else []
+
+
+def _afford_the_hook(trace: Trace) -> list[Changes]:
+    if any(ended.detail == "overran" for ended in trace.all(Kind.HOOK_ENDED, POD)):
+        return [{"pod.pre_stop": "5s"}]
+    return _fit_the_drain(trace) + _more_grace(trace)
+
+
+def _wait_for_children(trace: Trace) -> list[Changes]:
+    slowest = quantile(trace.scenario.children.exit_takes, 0.999)
+    longer = [{"children.wait_limit": _seconds(slowest + SECOND)}] if slowest < NEVER else []
+    return [{"children.wait_limit": "3s"}, *longer]
+
+
+_REMEDIES: dict[str, Callable[[Trace], list[Changes]]] = {
+    "pod.grace": _more_grace,
+    "pod.pre_stop": _afford_the_hook,
+    "pod.stop_signal": lambda trace: [{"pod.stop_signal": trace.scenario.service.graceful_signal}],
+    "routing.probe_period": lambda _: [{"routing.probe_period": "2s", "routing.probe_threshold": 2}],
+    "routing.retry": lambda _: [{"routing.retry": policy} for policy in ("connect", "idempotent", "status")],
+    "service.drain_deadline": _fit_the_drain,
+    "service.keep_serving": _serve_longer,
+    "children.wait_limit": _wait_for_children,
+    "sidecar.kind": lambda _: [{"sidecar.kind": "native"}],
+    # Wishing away what the world does is no fix.
+    "signals": lambda _: [],
+    "faults": lambda _: [],
+}

@@ -1,0 +1,217 @@
+"""Two runs side by side: whether they agree, and where they part. docs/compare.md gives the rules."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from heapq import merge
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from sim.analysis.checks import Verdict, run_checks
+from sim.analysis.close_calls import EXCUSED, CloseCalls, Pair, Status
+from sim.analysis.outcomes import child_ends, exit_code, job_outcomes
+from sim.trace.events import POD, Event, Kind
+from sim.trace.requests import Request
+from sim.trace.trace import Trace
+from sim.units import MILLISECOND, NEVER, Micros
+
+SAME_TIME_ON_THE_WALL = 50 * MILLISECOND
+
+# The events whose times are compared. A probe sees only the first few.
+_FROM_OUTSIDE = (Kind.HOOK_ENDED, Kind.STOP_SIGNAL_SENT, Kind.SIGKILL_SENT, Kind.CONTAINER_EXITED)
+_MILESTONES = (
+    *_FROM_OUTSIDE,
+    *(Kind.PROXY_CAUGHT_UP, Kind.SHUTDOWN_BEGAN, Kind.SIGNAL_REPEATED, Kind.READINESS_FAILED, Kind.ADMISSION_CLOSED),
+    *(Kind.DEADLINE_REACHED, Kind.DRAINED, Kind.CHILDREN_TIMED_OUT, Kind.DEPENDENCIES_CLOSED, Kind.FLUSH_ENDED),
+)
+
+Topic = Literal["event", "request", "job", "child", "exit-code", "check"]
+
+
+class Side(NamedTuple):
+    """What one run has to say on a subject."""
+
+    end: str  # an outcome, a verdict or an exit code; empty for an event
+    at: Micros | None = None
+    event: Event | None = None
+    retried: bool = False
+
+
+class Difference(NamedTuple):
+    topic: Topic
+    subject: str
+    a: Side | None  # None: it never happened in that run
+    b: Side | None
+    at: Micros  # when it first shows; NEVER for what is judged after the run
+
+
+@dataclass(frozen=True)
+class Comparison:
+    a: Trace
+    b: Trace
+    tolerance: Micros  # two times that are no further apart are the same
+    slack: Micros  # a request that is no further from a boundary is too close to call
+    pairs: list[Pair]  # every request of either run, in order of sending
+    counts: Counter[Status]
+    verdicts: dict[str, tuple[Verdict, Verdict]]  # without the requests that are too close to call
+    others: list[Difference]  # all but those of requests, in order of time
+
+    @property
+    def agree(self) -> bool:
+        return not self.difference_count
+
+    @property
+    def difference_count(self) -> int:
+        return len(self.others) + self.counts["differs"] + self.counts["late"]
+
+    @property
+    def too_close(self) -> int:
+        return self.counts["close"] + self.counts["follows"]
+
+    @property
+    def overloaded(self) -> bool:
+        """A timer was later than the tolerance, so a difference may be the machine's and not the service's."""
+        return any(run.measurement and run.measurement.lateness > self.tolerance for run in (self.a, self.b))
+
+    def differences(self) -> Iterator[Difference]:
+        """In order of time."""
+        pairs = sorted((pair for pair in self.pairs if pair.status in ("differs", "late")), key=_parts_at)
+        return merge(self.others, map(difference_of, pairs), key=lambda difference: difference.at)
+
+    @property
+    def first(self) -> Difference | None:
+        """The first point where the runs part."""
+        return next(self.differences(), None)
+
+
+def compare(a: Trace, b: Trace) -> Comparison:
+    speed = max((run.measurement.speed for run in (a, b) if run.measurement), default=1)
+    tolerance, slack = round(SAME_TIME_ON_THE_WALL * speed), max(a.slack, b.slack)
+    pairs = _pair_up(a, b, tolerance)
+    drain_moved = bool(slack) and CloseCalls(a, b, pairs, slack).excuse(tolerance)
+    verdicts = _verdicts(a, b, pairs)
+    times = _Times(a, b, tolerance, slack, drain_moved)
+    others = [*times.events(), *times.jobs(), *times.children(), *_results(a, b, verdicts)]
+    others.sort(key=lambda difference: difference.at)
+    return Comparison(a, b, tolerance, slack, pairs, Counter([pair.status for pair in pairs]), verdicts, others)
+
+
+def _pair_up(a: Trace, b: Trace, tolerance: Micros) -> list[Pair]:
+    unmatched = {(request.traffic, request.number): request for request in b.requests}
+    pairs = []
+    for ours in a.requests:
+        theirs = unmatched.pop((ours.traffic, ours.number), None)
+        status: Status = "differs"
+        if theirs and ours.end == theirs.end and ours.retried == theirs.retried:
+            status = "same" if abs(ours.ended_at - theirs.ended_at) <= tolerance else "late"
+        pairs.append(Pair(ours, ours, theirs, status))
+    if unmatched:
+        pairs += [Pair(theirs, None, theirs, "differs") for theirs in unmatched.values()]
+        pairs.sort(key=lambda pair: pair.request.sent_at)
+    return pairs
+
+
+def _parts_at(pair: Pair) -> Micros:
+    return min(pair.a.ended_at, pair.b.ended_at) if pair.a and pair.b else pair.request.sent_at
+
+
+def difference_of(pair: Pair) -> Difference:
+    def side(request: Request | None) -> Side | None:
+        return Side(request.end or "", request.ended_at, retried=request.retried) if request else None
+
+    return Difference("request", pair.request.name, side(pair.a), side(pair.b), _parts_at(pair))
+
+
+def _verdicts(a: Trace, b: Trace, pairs: list[Pair]) -> dict[str, tuple[Verdict, Verdict]]:
+    """Both runs are judged on the same requests, and with the same slack."""
+    called = [pair for pair in pairs if pair.status not in EXCUSED]
+    measurement = max(a, b, key=lambda run: run.slack).measurement
+    ours, theirs = (
+        run_checks(msgspec.structs.replace(run, requests=requests, measurement=measurement))
+        for run, requests in ((a, [p.a for p in called if p.a]), (b, [p.b for p in called if p.b]))
+    )
+    return {name: (ours[name].verdict, theirs[name].verdict) for name in ours}
+
+
+def _results(a: Trace, b: Trace, verdicts: dict[str, tuple[Verdict, Verdict]]) -> Iterator[Difference]:
+    codes = exit_code(a), exit_code(b)
+    if codes[0] != codes[1]:
+        ours, theirs = (None if code is None else Side(str(code)) for code in codes)
+        yield Difference("exit-code", POD, ours, theirs, NEVER)
+    for name, both in verdicts.items():
+        unseen = any(run.source == "probe" and seen == "untested" for run, seen in zip((a, b), both, strict=True))
+        if both[0] != both[1] and not unseen:
+            yield Difference("check", name, Side(both[0]), Side(both[1]), NEVER)
+
+
+class _Times:
+    """Compares what has an end and a time: events, jobs and children."""
+
+    def __init__(self, a: Trace, b: Trace, tolerance: Micros, slack: Micros, drain_moved: bool) -> None:
+        self._runs, self._tolerance, self._slack, self._drain_moved = (a, b), tolerance, slack, drain_moved
+        self._from_outside = "probe" in (a.source, b.source)
+        self._drained = [run.time_of(Kind.DRAINED) or 0 for run in self._runs]
+
+    def events(self) -> Iterator[Difference]:
+        ours, theirs = (self._milestones(run) for run in self._runs)
+        for key in ours | theirs:
+            a, b = ours.get(key), theirs.get(key)
+            if not self._same(a, b) and not self._just_missed(a, b):
+                yield _difference("event", key[0], a, b)
+
+    def _milestones(self, run: Trace) -> dict[tuple[str, str, str, int], Side]:
+        seen: Counter[tuple[str, str, str]] = Counter()
+        sides = {}
+        kinds = _FROM_OUTSIDE if self._from_outside else _MILESTONES
+        for event in (event for event in run.events if event.kind in kinds):
+            key = (str(event.kind), event.subject, event.detail)
+            seen[key] += 1
+            sides[*key, seen[key]] = Side("", event.at, event)
+        return sides
+
+    def _just_missed(self, a: Side | None, b: Side | None) -> bool:
+        """An event of one run only, which the other would have had if its drain or its life had lasted a bit longer."""
+        event = (a or b or Side("")).event
+        if (a and b) or event is None or event.kind is Kind.SIGKILL_SENT or not self._slack:
+            return False
+        other = self._runs[1 if a else 0]
+        ends = [other.time_of(Kind.CONTAINER_EXITED, POD)]
+        if event.kind is Kind.DEADLINE_REACHED:
+            ends.append(event.at if self._drain_moved else other.time_of(Kind.DRAINED))
+        return any(end is not None and abs(end - event.at) <= self._slack for end in ends)
+
+    def jobs(self) -> Iterator[Difference]:
+        return self._ends("job", *map(_job_sides, self._runs))
+
+    def children(self) -> Iterator[Difference]:
+        return self._ends("child", *map(_child_sides, self._runs))
+
+    def _ends(self, topic: Topic, ours: dict[str, Side], theirs: dict[str, Side]) -> Iterator[Difference]:
+        for name in ours | theirs:
+            a, b = ours.get(name), theirs.get(name)
+            if not self._same(a, b) and not (self._from_outside and None in (a, b)):
+                yield _difference(topic, name, a, b)
+
+    def _same(self, a: Side | None, b: Side | None) -> bool:
+        if a is None or b is None or a.end != b.end:
+            return False
+        if a.at is None or b.at is None or abs(a.at - b.at) <= self._tolerance:
+            return True
+        after_ours, after_theirs = a.at - self._drained[0], b.at - self._drained[1]
+        after_the_drain = self._drain_moved and min(after_ours, after_theirs) >= 0
+        return after_the_drain and abs(after_ours - after_theirs) <= self._tolerance
+
+
+def _job_sides(run: Trace) -> dict[str, Side]:
+    last = {event.subject: event for event in run.events if event.kind in (Kind.JOB_ACKED, Kind.JOB_LOST)}
+    return {job: Side(outcome.end, last[job].at if job in last else None) for job, outcome in job_outcomes(run).items()}
+
+
+def _child_sides(run: Trace) -> dict[str, Side]:
+    return {child: Side(end, run.time_of(Kind.PROCESS_EXITED, child)) for child, end in child_ends(run).items()}
+
+
+def _difference(topic: Topic, subject: str, a: Side | None, b: Side | None) -> Difference:
+    at = min((side.at for side in (a, b) if side and side.at is not None), default=NEVER)
+    return Difference(topic, subject, a, b, at)

@@ -7,6 +7,7 @@ It can then hold a connection, a worker or the drain in one run only. What that 
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import zip_longest
 from typing import Literal
 
 from msgspec import Struct
@@ -159,10 +160,19 @@ class CloseCalls:
                     yield side.ended_at
 
     def _follow_queue(self) -> None:
-        """A close call that got a worker in one run only moves everyone who waits behind it."""
-        ahead = next((n for n, p in enumerate(self._pairs) if p.status in EXCUSED and p.splits_on("started_at")), None)
-        if ahead is not None:
-            _follow(pair for pair in self._pairs[ahead:] if any(map(self._waited, pair.sides)))
+        """A close call that got a worker in one run only, or got it out of turn, moves everyone who waits behind."""
+        pairs = self._pairs
+        for place, (pair, after) in enumerate(zip_longest(pairs, pairs[1:])):
+            if (pair.status in EXCUSED and pair.splits_on("started_at")) or (after and self._overtook(pair, after)):
+                _follow(each for each in pairs[place:] if any(map(self._waited, each.sides)))
+                return
+
+    def _overtook(self, pair: Pair, after: Pair) -> bool:
+        """Two that came almost together got their workers in one order here, and in the other there."""
+        if not (pair.a and pair.b and after.a and after.b and 0 < pair.a.sent_at >= after.a.sent_at - self._slack):
+            return False
+        leads = _start(after.a) - _start(pair.a), _start(after.b) - _start(pair.b)
+        return min(leads) < 0 < max(leads) and any(map(self._waited, pair.sides + after.sides))
 
     def _waited(self, request: Request) -> bool:
         return (request.ended_at if request.started_at is None else request.started_at) > request.sent_at + self._slack
@@ -188,6 +198,10 @@ class CloseCalls:
             if pair.request.sent_at <= exited and (pair.request.sent_at > early or _never_accepted(pair))
         )
         return True
+
+
+def _start(request: Request) -> Micros:
+    return NEVER if request.started_at is None else request.started_at
 
 
 def _never_accepted(pair: Pair) -> bool:

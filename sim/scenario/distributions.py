@@ -8,8 +8,10 @@ from statistics import NormalDist, fmean
 
 from msgspec import Struct
 
-from sim.units import Micros
+from sim.units import SECOND, Micros
 
+LONGEST = 24 * 3600 * SECOND
+MAX_SAMPLES = 500_000
 Z_99 = NormalDist().inv_cdf(0.99)
 
 

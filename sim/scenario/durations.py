@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import durationpy
@@ -10,12 +11,19 @@ import msgspec
 from sim.errors import InputError, located
 from sim.reading.names import choose, plain, quote
 from sim.reading.values import Value, as_number
-from sim.scenario.distributions import Distribution, Drawn, Exponential, LogNormal, Samples, Uniform
+from sim.scenario.distributions import (
+    LONGEST,
+    MAX_SAMPLES,
+    Distribution,
+    Drawn,
+    Exponential,
+    LogNormal,
+    Samples,
+    Uniform,
+)
 from sim.units import MILLISECOND, NEVER, SECOND, Micros
 
-LONGEST = 24 * 3600 * SECOND
-MAX_SAMPLES = 500_000
-
+_DEEPEST = 4  # traffic.api.duration.file
 _SHAPES: tuple[type[Distribution], ...] = (LogNormal, Uniform, Exponential, Samples)
 _UNIT_WORDS = re.compile(r"(?<=[\d.])\s*(?:(ms)ecs?|(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?)(?![a-z])")
 _GO_DURATION = re.compile(r"(?:(?:\d{1,12}(?:\.\d{0,12})?|\.\d{1,12}) *(?:us|µs|μs|ms|s|m|h) *){1,6}", re.ASCII)
@@ -87,8 +95,28 @@ class WholeSeconds(Duration):
         return time
 
 
+def allow_files(written: Any, folder: Path, depth: int = _DEEPEST) -> Any:
+    """Turn each `file = "name"` into a `Path` from `folder`.
+
+    Only a `Path` is ever opened, and neither TOML nor JSON can hold one. So a trace or a fix cannot name a file.
+    """
+    if not isinstance(written, dict) or not depth:
+        return written
+    allowed = dict(written)
+    for key, value in written.items():
+        if isinstance(value, str) and plain(key.rpartition(".")[2]) == "file":
+            allowed[key] = folder / value
+        elif depth < _DEEPEST or plain(key.partition(".")[0]) != "fix":
+            allowed[key] = allow_files(value, folder, depth - 1)
+    return allowed
+
+
 def _read_distribution(written: dict[str, Any]) -> Drawn:
-    names = [name for shape in _SHAPES for name in shape.__struct_fields__]
+    if "file" in map(plain, written):
+        from sim.scenario.latency.samples import read_samples  # most runs never need it
+
+        return read_samples(written)
+    names = ["file", "column", "unit", *(name for shape in _SHAPES for name in shape.__struct_fields__)]
     figures = {choose(typed, names): figure for typed, figure in written.items()}
     shape = next((shape for shape in _SHAPES if set(shape.__struct_fields__) == set(figures)), None)
     if shape is None:

@@ -11,6 +11,7 @@ from sim.errors import InputError, located
 from sim.reading.files import SHIPPED, read_toml
 from sim.reading.names import match, nearest, plain, printable, quote
 from sim.reading.tables import read_table
+from sim.scenario.durations import allow_files
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import change
 
@@ -24,7 +25,7 @@ def load(source: str | PathLike[str], changes: Mapping[str, Any] | None = None) 
     path = find(source, SHIPPED)
     scenario = _load_file(path, ())
     with located(_label(path)):
-        return change(scenario, changes or {})
+        return change(scenario, allow_files(dict(changes or {}), Path()))
 
 
 def built_in() -> list[Scenario]:
@@ -70,7 +71,7 @@ def read_scenario(written: dict[str, Any], path: Path, children: tuple[Path, ...
     unlabelled = msgspec.structs.replace(base, title="", group="", fix={}, name=printable(path.stem))
     if "base" not in map(plain, written):
         _refuse_misspelled_base(own)
-    return read_table(Scenario, own, unlabelled)
+    return read_table(Scenario, allow_files(own, path.parent), unlabelled)
 
 
 def _refuse_misspelled_base(written: dict[str, Any]) -> None:

@@ -1,0 +1,161 @@
+"""Finding the durations among the titles, separators and other columns of a file.
+
+A scenario may name any file, so errors show line numbers and the headings above numbers, and no other text.
+"""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from sim.errors import InputError
+from sim.reading.names import plain, quote
+from sim.scenario.latency.cells import is_numeric, split_heading
+
+TOP = 200  # the lines from which the layout is judged
+ONE_COLUMN = "\x1f"  # a separator that no file uses
+_SEPARATORS = (ONE_COLUMN, "\t", ";", "|", ",", " ")
+_NOT_MEASURED = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
+_SUMMARY = re.compile(
+    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|min|max|count|p\d\d|合计|总计|平均值?):?", re.I
+)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    def cell(self, index: int) -> str:
+        return self.cells[index] if index < len(self.cells) else ""
+
+
+class Column(NamedTuple):
+    separator: str
+    header: Row  # line 0 and no cells, if the file has none
+    position: int
+
+
+def rows(lines: list[str], separator: str) -> Iterator[Row]:
+    """Those that hold something, without their empty cells at the end."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    try:
+        last = 0
+        for cells in reader:
+            first, last = last + 1, reader.line_num
+            # A quote that is never closed would swallow every later row.
+            if first < last == len(lines) and "".join(lines[first - 1 :]).count('"') % 2:
+                raise InputError("line {line} has a quote that is not closed", line=first)
+            cells = [cell.strip() for cell in cells]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells and lines[first - 1].strip(",;| \t\n"):
+                yield Row(first, cells)
+    except csv.Error:
+        raise InputError("line {line} has a quote that is not closed", line=last + 1) from None
+
+
+def find_column(lines: list[str], wanted: str | int | None) -> Column:
+    """The column with a name, or a number from 1, or else the only one that holds figures."""
+    if isinstance(wanted, str) and (named := _by_name(lines, wanted)):
+        return named
+    separator = _separator(lines, several=isinstance(wanted, int) and wanted > 1)
+    top = list(islice(rows(lines, separator), TOP))
+    start = _first_with_figures(top)
+    if start is None:
+        raise InputError("holds no durations: expected one on each line, or a column of a CSV file")
+    header = top[start - 1] if start else Row(0, [])
+    filled = sorted({index for row in top[start:] for index, cell in enumerate(row.cells) if is_numeric(cell)})
+    known = ", ".join(_label(header, index) for index in filled[:8])
+    if wanted is None and len(filled) > 1:
+        raise InputError("has several columns of figures; set `column` to one of: {known}", known=known)
+    if isinstance(wanted, str) or (wanted and wanted - 1 not in filled):
+        raise InputError("has no column {typed} with figures; choose from: {known}", typed=quote(wanted), known=known)
+    if separator != ONE_COLUMN and len(header.cells) < 2:
+        header = Row(header.line, [])  # that was a title
+    return Column(separator, header, wanted - 1 if wanted else filled[0])
+
+
+def _label(header: Row, index: int) -> str:
+    return quote(header.cell(index)) if 0 < len(header.cell(index)) < 28 else str(index + 1)
+
+
+def _first_with_figures(top: list[Row]) -> int | None:
+    return next((n for n, row in enumerate(top) if not _is_comment(row) and any(map(is_numeric, row.cells))), None)
+
+
+def _is_comment(row: Row) -> bool:
+    return row.cells[0].startswith("#") and not any(map(is_numeric, row.cells[1:]))
+
+
+def _by_name(lines: list[str], name: str) -> Column | None:
+    """A title may hold the name too. The header is the last line with it before the first figure."""
+    found = []
+    for separator in _SEPARATORS:
+        column = None
+        for row in islice(rows(lines, separator), TOP):
+            if column and is_numeric(row.cell(column.position)):
+                found.append((row.line, -column.header.line, _SEPARATORS.index(separator), column))
+                break
+            if (position := _position(row, name)) is not None:
+                column = Column(separator, row, position)
+    if not found:
+        return None
+    column = min(found)[-1]
+    same = [cell for cell in column.header.cells if plain(cell) == plain(column.header.cell(column.position))]
+    if len(same) > 1:
+        raise InputError("has two columns {typed}; set `column` to a number, counted from 1", typed=quote(name))
+    return column
+
+
+def _position(row: Row, name: str) -> int | None:
+    names = [plain(cell.lstrip("# ")) for cell in row.cells[:1000]]
+    if plain(name) not in names:
+        names = [plain(split_heading(cell)[0]) if plain(name) in plain(cell) else "" for cell in row.cells[:1000]]
+    return names.index(plain(name)) if name and plain(name) in names else None
+
+
+def _separator(lines: list[str], several: bool) -> str:
+    """The first separator that splits most rows. A comma may be a decimal mark instead."""
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines[:TOP] if line.strip() and not line.startswith("#")]
+    for separator in "\t;|":
+        if 2 * sum(separator in line for line in unquoted) > len(unquoted):
+            return separator
+    top = list(islice(rows(lines, ONE_COLUMN), TOP))
+    start = _first_with_figures(top)
+    if several or start is None or 2 * sum(is_numeric(row.cells[0]) for row in top[start:]) <= len(top[start:]):
+        return ","
+    # Every row reads as one figure. It is still a table if the header has as many commas, or each row has several.
+    texts = [lines[row.line - 1].strip() for row in top[start:] if not lines[row.line - 1].startswith('"')]
+    commas = {text.count(",") for text in texts}
+    headed = start > 0 and commas == {len(re.findall(r",(?! (?:ms|s)$)", top[start - 1].cells[0]))}
+    return "," if (headed and commas != {0}) or min(commas, default=0) > 1 else ONE_COLUMN
+
+
+def read_column(lines: list[str], column: Column) -> Iterator[tuple[int, str]]:
+    """The line and the text of each cell that holds a measurement."""
+    separator, header, position = column
+    names = list(map(plain, header.cells))
+    unit_at = names.index("unit") if "unit" in names else None
+    width, labels, last = len(header.cells), Counter[str](), deque[Row](maxlen=10)
+    for row in rows(lines, separator):
+        if row.line <= header.line or row.cells == header.cells or _is_comment(row):
+            continue
+        width = width or len(row.cells)
+        if len(row.cells) > width or (separator == " " and len(row.cells) < width):
+            raise InputError(
+                "line {line} has {count} cells, not {width}; put quotes around a value that holds the separator",
+                line=row.line,
+                count=len(row.cells),
+                width=width,
+            )
+        if len(row.cells) == 1 and position and separator not in lines[row.line - 1]:
+            raise InputError("line {line} is not a row of the table", line=row.line)
+        if (cell := row.cell(position)).casefold() not in _NOT_MEASURED:
+            labels[row.cells[0]] += 1
+            last.append(row)
+            yield row.line, cell if unit_at is None else cell + row.cell(unit_at)
+    for row in last:
+        if _SUMMARY.fullmatch(label := next(filter(None, row.cells))) and labels[label] <= 1:
+            raise InputError("line {line} is a total or an average, not a measurement; delete it", line=row.line)

@@ -1,0 +1,153 @@
+"""`{ file = "latency.csv", column = "duration", unit = "ms" }` becomes the samples in that file."""
+
+import io
+import os.path
+import re
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+from msgspec import Struct
+
+from sim.errors import InputError, located
+from sim.reading.files import MEGABYTE, read_text
+from sim.reading.names import choose, quote
+from sim.reading.tables import read_table
+from sim.reading.values import Choice, Count, Text, Value
+from sim.scenario.distributions import LONGEST, MAX_SAMPLES, Samples
+from sim.scenario.latency.cells import UNITS, is_bare, is_numeric, read_cell, split_heading
+from sim.scenario.latency.columns import ONE_COLUMN, Column, find_column, read_column
+
+MAX_BYTES = 50 * MEGABYTE
+MAX_LINES = 2 * MAX_SAMPLES + 1000  # some programs leave an empty line after each row
+MAX_LINE_LENGTH = 20_000
+
+Cells = dict[str, int]  # each different text, and the first line that has it
+
+
+class _Unit(Value):
+    def read(self, written: Any) -> str:
+        name = str(written).strip().casefold()
+        return name if name in UNITS else choose(name, ("ns", "us", "ms", "s", "min", "h"))
+
+
+class _NameOrNumber(Value):
+    def read(self, written: Any) -> Any:
+        return (Text(200) if isinstance(written, str) else Count(1, 1000)).read(written)
+
+
+class LatencyFile(Struct):
+    file: Annotated[Path, Value()]
+    column: Annotated[str | int | None, _NameOrNumber()] = None
+    unit: Annotated[str, _Unit()] = ""
+    decimal: Annotated[str, Choice(".,")] = ""
+
+
+def read_samples(written: dict[str, Any]) -> Samples:
+    source = read_table(LatencyFile, written)
+    if not isinstance(source.file, Path):
+        raise InputError("a file can be named in a scenario file, with --set, or by a Path; not in a trace or a fix")
+    with located(source.file):
+        # A pipe or a terminal would keep gracelab waiting.
+        if not os.path.isfile(source.file):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
+            raise InputError("is missing, or is not an ordinary file")
+        return parse_samples(read_text(source.file, MAX_BYTES), source)
+
+
+def parse_samples(text: str, source: LatencyFile) -> Samples:
+    lines = _lines(text)
+    column = find_column(lines, source.column)
+    found = list(islice(read_column(lines, column), MAX_SAMPLES + 2))
+    heading = column.header.cell(column.position)
+    if found and not split_heading(found[0][1])[0]:  # a row of units below the names
+        heading = found.pop(0)[1]
+    if not 0 < len(found) <= MAX_SAMPLES:
+        raise InputError("must hold 1 to {limit:,} durations", limit=MAX_SAMPLES)
+    cells: Cells = {}
+    for line, cell in found:
+        cells.setdefault(cell, line)
+    if not source.decimal:
+        _refuse_pairs(cells, column, lines)
+    times = _times(cells, _unit(cells, source.unit, heading), source.decimal, column.separator)
+    return Samples(tuple(sorted(times[cell] for _, cell in found)))
+
+
+def _lines(text: str) -> list[str]:
+    if "\0" in text:
+        raise InputError("is not UTF-8 text; save it again with the encoding UTF-8")
+    lines = list(islice(io.StringIO(text, newline=None), MAX_LINES + 1))
+    if len(lines) > MAX_LINES or max(map(len, lines), default=0) > MAX_LINE_LENGTH:
+        raise InputError(
+            "is past the limit of {lines:,} lines of {length:,} characters", lines=MAX_LINES, length=MAX_LINE_LENGTH
+        )
+    if lines and lines[0].lower().startswith("sep="):  # a hint for Excel, and no header
+        lines[0] = "\n"
+    return lines
+
+
+def _refuse_pairs(cells: Cells, column: Column, lines: list[str]) -> None:
+    """With no header above them, `1,120` and `2,95` may be two columns."""
+    unheaded = column.separator == ONE_COLUMN and not re.fullmatch(r"\S+(?: \S{1,5})?", column.header.cell(0))
+    if unheaded and all(re.fullmatch(r"\d+[, ] *[1-9][\d.]*", lines[line - 1].strip()) for line in cells.values()):
+        cell, line = next(iter(cells.items()))
+        raise InputError(
+            'line {line}: {value} may be one number or two columns; set decimal = "," or ".", or `column` to 2',
+            line=line,
+            value=quote(cell),
+        )
+
+
+def _unit(cells: Cells, stated: str, heading: str) -> float:
+    """Microseconds in a figure that has no unit of its own."""
+    headed = split_heading(heading)[1]
+    if stated and headed and UNITS[stated] != UNITS[headed]:
+        raise InputError("the header says {headed}, but `unit` says {stated}", headed=headed, stated=stated)
+    if not (stated or headed) and any(is_numeric(cell) and is_bare(cell) for cell in cells):
+        raise InputError('the figures have no unit; add unit = "ms", or s, us or ns')
+    return UNITS[stated or headed or "s"]
+
+
+def _times(cells: Cells, unit: float, decimal: str, separator: str) -> dict[str, int]:
+    """One decimal mark holds for the whole column, so `0,5` settles what `1,234` means."""
+    readings = [_reading(cells, mark, unit) for mark in decimal or ".,"]
+    best = max(readings, key=len)
+    if len(best) < len(cells):
+        raise _not_a_duration(*list(cells.items())[len(best)])
+    if len(readings[0]) == len(readings[-1]) and readings[0] != readings[-1] and not _has_points(cells, separator):
+        cell = next(cell for cell in cells if readings[0][cell] != readings[-1][cell])
+        raise InputError(
+            'line {line}: the mark in {value} may be for decimals or thousands; set decimal = "." or ","',
+            line=cells[cell],
+            value=quote(cell),
+        )
+    for cell, time in best.items():
+        if time > LONGEST:
+            raise InputError("line {line} is longer than 24h; are the unit and the column right?", line=cells[cell])
+    return {cell: round(time) for cell, time in best.items()}
+
+
+def _reading(cells: Cells, decimal: str, unit: float) -> dict[str, float]:
+    """The times up to the first cell that cannot be read with this decimal mark."""
+    times = {}
+    for cell in cells:
+        if (time := read_cell(cell, decimal, unit)) is None:
+            break
+        times[cell] = time
+    return times
+
+
+def _has_points(cells: Cells, separator: str) -> bool:
+    """Programs print three decimals on every row, and countries that write 1.234 for 1234 separate with `;`."""
+    if separator == ";" or any("," in cell for cell in cells):
+        return False
+    return separator == "," or all("." in cell for cell in cells)
+
+
+def _not_a_duration(cell: str, line: int) -> InputError:
+    if is_numeric(cell) and len(cell) <= 12:
+        return InputError(
+            "line {line}: {value} is not a duration, or is not written like those above it",
+            line=line,
+            value=quote(cell),
+        )
+    return InputError("line {line} holds something else where a duration belongs", line=line)

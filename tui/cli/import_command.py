@@ -1,0 +1,64 @@
+"""`gracelab import`"""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from sim.errors import InputError, located
+from sim.reading.files import MEGABYTE, decode, read_text
+from sim.scenario.writing import inline
+from tui.cli.options import AsJson
+from tui.cli.output import print_json
+from tui.text import say
+
+if TYPE_CHECKING:
+    from sim.scenario.manifests.draft import Draft
+
+MAX_BYTES = 10 * MEGABYTE
+_TABLES = ("pod", "routing", "traffic.api", "service", "sidecar")
+
+
+def command(
+    files: Annotated[list[str] | None, typer.Argument(metavar="FILE...", help=say("import.files"))] = None,
+    container: Annotated[str | None, typer.Option(metavar="NAME", help=say("import.container"))] = None,
+    as_json: AsJson = False,
+) -> None:
+    from sim.scenario.manifests.draft import draft_scenario  # `gracelab --help` has no need of PyYAML
+
+    if not files and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("name a manifest or a Dockerfile, or pipe one in")
+    draft = draft_scenario(((name, _read(name)) for name in files or ["-"]), container)
+    toml = "\n".join(_lines(draft)) + "\n"
+    if as_json:
+        entries = [entry._asdict() | {"note": say(entry.note)} for entry in draft.entries]
+        print_json({"title": draft.title, "set": draft.changes, "entries": entries, "toml": toml})
+    else:
+        sys.stdout.buffer.write(toml.encode())  # TOML is UTF-8, whatever the locale is
+    for entry in draft.entries:
+        if entry.origin == "guessed":
+            print(say("import.check", key=entry.key, value=inline(entry.value), note=entry.note), file=sys.stderr)
+
+
+def _read(name: str) -> str:
+    with located(name):
+        if name != "-":
+            return read_text(Path(name), MAX_BYTES)
+        content = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
+        if len(content) > MAX_BYTES:
+            raise InputError("is larger than the limit of {limit} MB", limit=MAX_BYTES // MEGABYTE)
+        return decode(content)
+
+
+def _lines(draft: "Draft") -> Iterator[str]:
+    yield from (f"# {line}" for line in say("import.heading").splitlines())
+    yield f"title = {inline(draft.title)}"
+    for table in _TABLES:
+        entries = [entry for entry in draft.entries if entry.key.rpartition(".")[0] == table]
+        if entries:
+            yield f"\n[{table}]"
+        for entry in entries:
+            assignment = f"{entry.key.rpartition('.')[2]} = {inline(entry.value)}"
+            yield f"{assignment:<28}  # {say(f'import.origin.{entry.origin}', note=entry.note)}"

@@ -4,7 +4,8 @@ from sim import linux
 from sim.lab.rules import first
 from sim.lab.schema import Step
 from sim.message import Message
-from sim.model.kernel import IGNORE, Process
+from sim.model.kernel import IGNORE, Process, Thread
+from sim.model.kernel.sending import choose_thread, reason_to_drop_when_sent, is_fatal_at_once, kills
 from sim.trace.events import Event, Kind
 
 
@@ -37,5 +38,47 @@ def _had_a_choice(events: list[Event], process: Process) -> bool:
     return any(not thread.blocks(chosen.signal) for thread in others)
 
 
-def race_in(events: list[Event], process: Process) -> Message | None:
+def race_in(step: Step, process: Process) -> Message | None:
+    """Asked before the step. The kernel only wakes the thread that it picks; any that runs may take the signal."""
+    if step.do != "send" or not process.alive or step.signal == "SIGKILL":
+        return None
+    if process.stopped:
+        return Message("lab.race.continue") if step.signal == "SIGCONT" and _race_on_waking(step, process) else None
+    if step.thread or reason_to_drop_when_sent(process, step.signal):
+        return None
+    chosen = choose_thread(process, step.signal)[0]
+    if chosen and is_fatal_at_once(chosen, step.signal):
+        return None
+    # Every signal wakes every reader of a signalfd.
+    running = [thread for thread in process.threads if thread is chosen or _is_in(thread, "signalfd")]
+    if sum(_would_take(thread, step.signal) for thread in running) > 1:
+        return Message("lab.race.signalfd")
+    if chosen and step.signal in chosen.mask and any(_is_easily_woken(each, step.signal) for each in process.threads):
+        return Message("lab.race.sigwait")
     return None
+
+
+def _is_in(thread: Thread, call: str) -> bool:
+    return thread.call is not None and thread.call.name == call
+
+
+def _would_take(thread: Thread, signal: linux.Signal) -> bool:
+    return signal not in thread.mask or (thread.call is not None and signal in thread.call.signals)
+
+
+def _is_easily_woken(thread: Thread, signal: linux.Signal) -> bool:
+    return signal not in thread.mask and thread.call is not None and linux.CALLS[thread.call.name] == "always"
+
+
+def _race_on_waking(step: Step, process: Process) -> bool:
+    """All threads start to run at once. Two may want one signal, or one may end the process under the others."""
+    threads = process.threads
+    shared = set(process.pending) - linux.STOPPING
+    if not (step.thread or reason_to_drop_when_sent(process, "SIGCONT")):
+        shared.add("SIGCONT")
+    if any(sum(_would_take(thread, signal) for thread in threads) > 1 for signal in shared):
+        return True
+    due = [(each, signal) for each in threads for signal in {*shared, *each.pending} - each.mask - linux.STOPPING]
+    killers = {thread for thread, signal in due if kills(process, signal)}
+    busy = {thread for thread, _ in due} | {each for each in threads if each.call or each.name == step.thread}
+    return bool(killers) and len(busy) > 1

@@ -53,7 +53,7 @@ class LabRun:
         with located(f"step {self._number + 1}"):
             step = self._checked(step)
         self._number += 1
-        first = len(self.events)
+        first, race = len(self.events), race_in(step, self.process)
         if step.name:
             self._names.append(step.name)
         if self.process.alive:
@@ -61,7 +61,7 @@ class LabRun:
             self._settle()
         events, process = self.events[first:], self.process
         rule, habit = rules.explain(step, events, process), habit_in(step, events, process)
-        outcome = Outcome(step, events, self._look(events), rule, habit, race_in(events, process))
+        outcome = Outcome(step, events, self._look(events), rule, habit, race)
         self.outcomes.append(outcome)
         return outcome
 

@@ -25,14 +25,23 @@ def _can_run(thread: Thread) -> bool:
 
 def _run(thread: Thread) -> None:
     woken_by, thread.woken_by = thread.woken_by, None
+    was_stopped, thread.was_stopped = thread.was_stopped, False
     call = thread.call
-    if call and call.signals and (taken := _take(thread, call.signals.__contains__)):
-        finish_call(thread, taken[1], taken[0])
+    if not was_stopped:  # a stop takes a thread out of its call, so on SIGCONT its handlers come first
+        _receive(thread)
     if woken_by is None or not _can_run(thread):
         return
     handled, last = _deliver(thread, woken_by)
     if _can_run(thread) and thread.call is call:
         interrupt_call(thread, handled, last)
+        _receive(thread)
+
+
+def _receive(thread: Thread) -> None:
+    """sigwait and signalfd take their signal as data."""
+    call = thread.call
+    if call and call.signals and (taken := _take(thread, call.signals.__contains__)):
+        finish_call(thread, taken[1], taken[0])
 
 
 def _deliver(thread: Thread, last: EventId) -> tuple[Action | None, EventId]:

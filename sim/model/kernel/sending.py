@@ -20,8 +20,7 @@ def send(process: Process, signal: Signal, sender: str, cause: EventId | None, t
         die(process, signal, sent)
         return
     _stop_or_continue(process, signal, sent)
-    # A blocked signal is kept even if it is ignored: the disposition may change before it is unblocked.
-    if signal not in (thread or process.main).mask and (reason := reason_to_drop(process, signal)):
+    if reason := reason_to_drop_when_sent(process, signal, thread):
         process.record(Kind.SIGNAL_DROPPED, process.name, sent, "", signal, reason)
         return
     pending = (thread or process).pending
@@ -45,22 +44,34 @@ def reason_to_drop(process: Process, signal: Signal) -> str | None:
     return "pid-1" if process.pid == 1 and signal not in linux.UNCATCHABLE else None
 
 
+def reason_to_drop_when_sent(process: Process, signal: Signal, addressed: Thread | None = None) -> str | None:
+    """A blocked signal is kept even if it is ignored: the disposition may change before it is unblocked."""
+    return None if signal in (addressed or process.main).mask else reason_to_drop(process, signal)
+
+
+def kills(process: Process, signal: Signal) -> bool:
+    by_default = process.actions.get(signal, DEFAULT).kind == "default" and not reason_to_drop(process, signal)
+    return by_default and signal not in linux.STOPPING
+
+
 def offer(process: Process, signal: Signal, cause: EventId, addressed: Thread | None = None) -> None:
     """Wake one thread for a pending signal, if any will have it."""
     if addressed:
         thread, why = (addressed if _wants(addressed, signal) else None), "addressed"
     else:
-        thread, why = _choose_thread(process, signal)
+        thread, why = choose_thread(process, signal)
     if thread is None:
         return
+    if why == "next":
+        process.last_target = process.threads.index(thread)
     chosen = process.record(Kind.THREAD_CHOSEN, process.name, cause, thread.name, signal, why)
-    if _is_fatal_at_once(thread, signal):
+    if is_fatal_at_once(thread, signal):
         die(process, signal, chosen)
     else:
         thread.wake(chosen)
 
 
-def _choose_thread(process: Process, signal: Signal) -> tuple[Thread | None, str]:
+def choose_thread(process: Process, signal: Signal) -> tuple[Thread | None, str]:
     """POSIX allows any thread that does not block it. Linux tries main, then walks on from its last choice."""
     threads = process.threads
     if _wants(threads[0], signal):
@@ -68,7 +79,6 @@ def _choose_thread(process: Process, signal: Signal) -> tuple[Thread | None, str
     for step in range(len(threads)):
         index = (process.last_target + step) % len(threads)
         if _wants(threads[index], signal):
-            process.last_target = index
             return threads[index], "next" if step else "same-as-last"
     return None, ""
 
@@ -77,12 +87,9 @@ def _wants(thread: Thread, signal: Signal) -> bool:
     return not thread.blocks(signal) and not thread.process.stopped and thread.woken_by is None
 
 
-def _is_fatal_at_once(thread: Thread, signal: Signal) -> bool:
+def is_fatal_at_once(thread: Thread, signal: Signal) -> bool:
     """No thread needs to run for a plain death, so not even a signalfd reader can get there first."""
-    process = thread.process
-    by_default = process.actions.get(signal, DEFAULT).kind == "default" and not reason_to_drop(process, signal)
-    needs_a_thread = signal in linux.STOPPING or signal in linux.DUMPING_CORE
-    return by_default and not needs_a_thread and signal not in thread.mask
+    return kills(thread.process, signal) and signal not in linux.DUMPING_CORE and signal not in thread.mask
 
 
 def _stop_or_continue(process: Process, signal: Signal, sent: EventId) -> None:
@@ -95,6 +102,7 @@ def _stop_or_continue(process: Process, signal: Signal, sent: EventId) -> None:
             process.stopped = False
             continued = process.record(Kind.PROCESS_CONTINUED, process.name, sent)
             for thread in process.threads:
+                thread.was_stopped = True
                 thread.wake(continued)
 
 

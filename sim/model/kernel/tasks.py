@@ -67,6 +67,7 @@ class Thread:
         self.pending: Pending = {}
         self.call: Call | None = None
         self.woken_by: EventId | None = None  # a signal waits for it to run
+        self.was_stopped = False  # and has not run since
         self.stuck = False  # inside a handler that will never return
 
     def blocks(self, signal: Signal) -> bool:

@@ -1,0 +1,195 @@
+"""Takes a lab's steps on a real process. What it returns was observed: threads' reports, /proc, the wait status."""
+
+import ctypes
+import os
+import socket
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from sim import linux
+from sim.errors import InputError, Unsupported
+from sim.lab.results import Handled, Returned, Seen
+from sim.lab.schema import MAIN, PROCESS, Lab, Step
+from sim.real.lab.tasks import STOPPED, Task, at_rest, read_tasks
+from sim.real.namespace import SIGNAL_NAMES, Container, require_linux
+
+MAX_STEPS = 5_000
+PATIENCE = 20  # seconds for one step
+_SUBJECT = Path(__file__).with_name("subject.py")
+_MILLISECONDS_A_STEP = (3, 15, 75, 375)  # tried in turn
+
+
+class _WokeTooSoon(Exception):
+    """Nothing but time ends a nanosleep, so one that a later step wakes is set to last until then."""
+
+
+def run_on_threads(lab: Lab, on_progress: Callable[[float, float], None] = lambda done, total: None) -> list[Seen]:
+    """One entry for each step, up to the first that the real threads cannot take."""
+    require_linux()
+    if len(lab.steps) > MAX_STEPS:
+        raise InputError("on real threads a lab has at most {limit:,} steps", limit=MAX_STEPS)
+    for pace in _MILLISECONDS_A_STEP:
+        with suppress(_WokeTooSoon), ExitStack() as stack:
+            bench, seen = _Bench(lab.pid1, stack), list[Seen]()
+            for step, steps_to_wake in zip(lab.steps, _steps_to_wake(lab), strict=True):
+                if not bench.can_take(step):
+                    break
+                seen.append(bench.take(step, steps_to_wake and (steps_to_wake + 2) * pace))
+                on_progress(len(seen), len(lab.steps))
+            return seen
+    raise Unsupported("this machine is too busy to run the lab on real threads; try again")
+
+
+def _steps_to_wake(lab: Lab) -> list[int]:
+    """For each step, how far off its thread's next one is if that is a wake, and otherwise 0."""
+    distances, wakes = [0] * len(lab.steps), dict[str, int]()
+    for index, step in reversed(list(enumerate(lab.steps))):
+        if step.do == "wake":
+            wakes[step.actor] = index
+        elif step.do != "send":
+            distances[index] = wakes.pop(step.actor, index) - index
+    return distances
+
+
+@dataclass
+class _Thread:
+    line: socket.socket
+    id: int = 0
+    call: str = ""
+    waker: int | None = None  # the other end of what its call waits on
+    woken: bool = False
+    preparing: bool = True
+
+    def drop_waker(self) -> None:
+        if self.waker is not None:
+            os.close(self.waker)
+            self.waker = None
+
+
+class _Bench:
+    def __init__(self, pid1: bool, stack: ExitStack) -> None:
+        self.stack = stack
+        self.threads: dict[str, _Thread] = {}
+        self.killed_by: linux.Signal | None = None
+        self.stopped = False
+        with self._connect(MAIN) as theirs:
+            command = [sys.executable, "-I", "-S", str(_SUBJECT), str(theirs.fileno())]
+            self.container = stack.enter_context(Container(command, pid1=pid1, pass_fds=[theirs.fileno()]))
+        self._settle()
+
+    def _connect(self, name: str) -> socket.socket:
+        ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self.stack.enter_context(ours).setblocking(False)
+        self.threads[name] = _Thread(ours)
+        self.stack.callback(self.threads[name].drop_waker)
+        return theirs
+
+    def can_take(self, step: Step) -> bool:
+        if self.killed_by or step.do == "send":
+            return True
+        call = self.threads[step.actor].call
+        return bool(call) if step.do == "wake" else not (call or self.stopped)
+
+    def take(self, step: Step, sleep_milliseconds: int) -> Seen:
+        if self.killed_by:
+            return Seen((), (), {}, False, self.killed_by)
+        thread, number = self.threads[step.actor], linux.NUMBERS.get(step.signal, 0)
+        match step.do:
+            case "send" if step.thread:
+                ctypes.CDLL(None).tgkill(self.container.pid, thread.id, number)
+            case "send":
+                self.container.send_signal(step.signal)
+            case "wake":
+                _wake(thread)
+            case "spawn":
+                with self._connect(step.name) as theirs:
+                    socket.send_fds(thread.line, [b"spawn"], [theirs.fileno()])
+            case "call":
+                thread.call = step.call
+                _order(thread, "call", step.call, number or sleep_milliseconds)
+            case "action":
+                _order(thread, "action", number, step.set, step.sa_restart)
+            case _:
+                _order(thread, step.do, number)
+        return self._settle()
+
+    def _settle(self) -> Seen:
+        reports: list[Handled | Returned] = []
+        give_up, before = time.monotonic() + PATIENCE, dict[int, Task]()
+        while tasks := read_tasks(self.container.pid):
+            if not (news := list(self._listen())) and at_rest(before, tasks) and not self._awaits_report(tasks):
+                break
+            if time.monotonic() > give_up:
+                raise Unsupported("this machine is too busy to run the lab on real threads; try again")
+            if before:
+                time.sleep(0.0002)
+            reports, before = reports + news, tasks
+        else:
+            self._note_death()
+            reports += self._listen()
+        reports.sort(key=lambda report: report.thread)
+        handled = tuple(report for report in reports if isinstance(report, Handled))
+        returned = tuple(report for report in reports if isinstance(report, Returned))
+        self.stopped = bool(tasks) and _stopped(tasks or {})
+        return Seen(handled, returned, self._pending(tasks) if tasks else {}, self.stopped, self.killed_by)
+
+    def _awaits_report(self, tasks: dict[int, Task]) -> bool:
+        return not _stopped(tasks) and any(thread.preparing or thread.woken for thread in self.threads.values())
+
+    def _note_death(self) -> None:
+        ended = self.container.wait(PATIENCE)
+        if not (ended and ended.signal):
+            raise Unsupported("the lab's process failed on this machine")
+        self.killed_by = ended.signal
+
+    def _listen(self) -> Iterator[Handled | Returned]:
+        for name, thread in self.threads.items():
+            with suppress(BlockingIOError, ConnectionResetError):
+                while (heard := socket.recv_fds(thread.line, 100, 1))[0]:
+                    if report := _understand(name, thread, heard[0].decode().split(), heard[1]):
+                        yield report
+
+    def _pending(self, tasks: dict[int, Task]) -> dict[str, list[linux.Signal]]:
+        pending = {PROCESS: tasks[self.container.pid].shared_pending}
+        for (name, thread), (thread.id, task) in zip(self.threads.items(), tasks.items(), strict=True):
+            pending[name] = task.pending
+        return {owner: signals for owner, signals in pending.items() if signals}
+
+
+def _stopped(tasks: dict[int, Task]) -> bool:
+    return any(task.state == STOPPED for task in tasks.values())
+
+
+def _order(thread: _Thread, *words: object) -> None:
+    thread.preparing = True
+    thread.line.send(" ".join(map(str, words)).encode())
+
+
+def _wake(thread: _Thread) -> None:
+    thread.woken = True
+    if thread.waker is None:
+        return
+    if thread.call == "accept":
+        with socket.socket(fileno=os.dup(thread.waker)) as listener, socket.socket(socket.AF_UNIX) as client:
+            client.connect(listener.getsockname())
+    else:
+        os.write(thread.waker, b"x")
+    thread.drop_waker()
+
+
+def _understand(name: str, thread: _Thread, words: list[str], fds: list[int]) -> Handled | Returned | None:
+    match words:
+        case ["handled", number]:
+            return Handled(name, SIGNAL_NAMES[int(number)])
+        case ["returned", "nanosleep", "ok"] if not thread.woken:
+            raise _WokeTooSoon
+        case ["returned", call, result]:
+            thread.call, thread.woken = "", False
+            thread.drop_waker()
+            return Returned(name, call, SIGNAL_NAMES[int(result)] if result.isdigit() else result)
+    thread.preparing, thread.waker = False, next(iter(fds), None)
+    return None

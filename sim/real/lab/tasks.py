@@ -1,0 +1,41 @@
+"""A process's threads as /proc shows them."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from sim import linux
+
+ASLEEP, STOPPED = "S", "T"
+
+
+class Task(NamedTuple):
+    state: str
+    switches: int  # how often it has left a CPU
+    pending: list[linux.Signal]
+    shared_pending: list[linux.Signal]
+
+
+def read_tasks(pid: int) -> dict[int, Task] | None:
+    """By thread id, oldest first. None once the process has begun to exit."""
+    try:
+        return {int(path.name): _read(path / "status") for path in Path(f"/proc/{pid}/task").iterdir()} or None
+    except (FileNotFoundError, ProcessLookupError):
+        return None
+
+
+def _read(path: Path) -> Task:
+    status = dict(line.split(":\t", 1) for line in path.read_text().splitlines() if ":\t" in line)
+    if "VmSize" not in status:  # it has given up its memory; an exiting PID 1 may still look asleep
+        raise ProcessLookupError
+    switches = int(status["voluntary_ctxt_switches"]) + int(status["nonvoluntary_ctxt_switches"])
+    return Task(status["State"][0], switches, _signals(status["SigPnd"]), _signals(status["ShdPnd"]))
+
+
+def _signals(mask: str) -> list[linux.Signal]:
+    bits = int(mask, 16)
+    return [name for name, number in linux.NUMBERS.items() if bits >> (number - 1) & 1]
+
+
+def at_rest(before: dict[int, Task], after: dict[int, Task]) -> bool:
+    """If no thread ran between two looks, there was an instant at which all slept, and none is left to wake another."""
+    return before == after and {task.state for task in after.values()} in ({ASLEEP}, {STOPPED})

@@ -1,0 +1,60 @@
+"""The Textual app. It holds the themes, and shows whichever screen a command gives it."""
+
+from typing import Any, ClassVar
+
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.theme import Theme
+
+from tui.marks import AMBER, BLUE, GREEN, PURPLE, RED
+
+
+def _theme(name: str, text: str, page: str, surface: str, band: str, faint: str, muted: str) -> Theme:
+    """`$band` lies behind a selected line, `$faint` draws rules and the future, `$muted` is secondary text."""
+    return Theme(
+        name=f"gracelab-{name}",
+        dark=name == "dark",
+        primary=BLUE,
+        secondary=PURPLE,
+        accent=AMBER,
+        success=GREEN,
+        warning=AMBER,
+        error=RED,
+        foreground=text,
+        background=page,
+        surface=surface,
+        panel=band,
+        variables={"page": page, "band": band, "faint": faint, "muted": muted},
+    )
+
+
+DARK = _theme("dark", "#e3e7ee", "#11151c", "#1a202a", "#283244", "#414b5c", "#949dad")
+LIGHT = _theme("light", "#1c2330", "#fcfcfa", "#eff1f4", "#dbe5f2", "#bcc3ce", "#5a6473")
+
+
+class GracelabApp(App[None]):
+    """`GracelabApp(screen).run()`. The app ends when that screen is dismissed."""
+
+    CSS_PATH = "app.tcss"
+    TITLE = "gracelab"
+    ENABLE_COMMAND_PALETTE = False
+    ALLOW_SELECT = False  # dragging scrubs the timeline
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c", "quit", priority=True),
+        Binding("d", "toggle_dark"),
+    ]
+
+    def __init__(self, screen: Screen[Any], *, light: bool = False) -> None:
+        super().__init__()
+        self._first = screen
+        self.register_theme(DARK)
+        self.register_theme(LIGHT)
+        self.theme = LIGHT.name if light else DARK.name
+        self.animation_level = "none"
+
+    def on_mount(self) -> None:
+        self.push_screen(self._first, lambda _: self.exit())
+
+    def action_toggle_dark(self) -> None:
+        self.theme = LIGHT.name if self.current_theme.dark else DARK.name

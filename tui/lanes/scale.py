@@ -1,0 +1,40 @@
+"""Where a time lies on the screen. The lanes, the budget and the waterfall share it, so that they line up."""
+
+from itertools import count
+from typing import NamedTuple
+
+from sim.units import MILLISECOND, SECOND, Micros
+
+LABEL = 11  # cells for the name of a lane
+TICKS_APART = 8  # cells, at least
+
+Window = tuple[Micros, Micros]
+
+
+class Scale(NamedTuple):
+    start: Micros
+    end: Micros
+    columns: int
+
+    @classmethod
+    def across(cls, window: Window, width: int) -> "Scale":
+        """What is left of `width` between the names on the left and the states on the right."""
+        return cls(*window, max(2, width - LABEL - (18 if width < 110 else 24)))
+
+    def column(self, time: Micros) -> int:
+        """Outside the window, this is outside the columns."""
+        return (time - self.start) * (self.columns - 1) // (self.end - self.start)
+
+    def time(self, column: int) -> Micros:
+        """The first time in a column."""
+        return self.start - (-column * (self.end - self.start) // (self.columns - 1))
+
+    def ticks(self) -> range:
+        least = TICKS_APART * (self.end - self.start) / self.columns
+        steps = (figure * MILLISECOND * 10**power for power in count() for figure in (1, 2, 5))
+        step = next(each for each in steps if each >= least)
+        return range(-(-self.start // step) * step, self.end + 1, step)
+
+
+def tick_label(time: Micros) -> str:
+    return f"{time / SECOND:.3f}".rstrip("0").rstrip(".") + "s"

@@ -1,0 +1,49 @@
+"""The first line of the replay: which run, how far it has come, and how long is left."""
+
+from sim.trace.events import POD, Event, Kind
+from sim.units import show_time
+from tui.marks import AMBER, BLUE, GREEN, RED
+from tui.replay.playhead import Playhead
+from tui.text import say
+from tui.text.labels import source_of, title_of
+from tui.widgets.canvas import Canvas
+from tui.widgets.lines import MUTED, Line, Run, spread
+
+TITLE_FROM = 110  # cells
+
+
+class Header(Canvas):
+    DEFAULT_CSS = "Header { height: 1; background: $surface; }"
+
+    def __init__(self, playhead: Playhead) -> None:
+        super().__init__()
+        self.pace: Line = []
+        self.show(playhead)
+
+    def show(self, playhead: Playhead, changed: bool = False) -> None:
+        self._playhead, trace = playhead, playhead.trace
+        self._title = title_of(trace.scenario)
+        self._name_line = [
+            Run(" gracelab ", f"bold reverse {BLUE}"),
+            Run(f" {trace.scenario.name}", "bold", "screen.pick"),
+            Run(" " + say("replay.changed") if changed else "", AMBER),
+            Run(f" · {source_of(trace)}", MUTED),
+        ]
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        title = [Run(f" · {self._title}", MUTED)] if self._title and width >= TITLE_FROM else []
+        clock = Run(f" {show_time(self._playhead.moment.at):>7}  ", "bold")
+        return [spread(self._name_line + title, [*self.pace, clock, countdown(self._playhead), Run(" ")], width)]
+
+
+def countdown(playhead: Playhead) -> Run:
+    def past(kind: Kind) -> Event | None:
+        event = playhead.trace.first(kind, POD)
+        return event if event and event.id <= playhead.moment.event else None
+
+    if exited := past(Kind.CONTAINER_EXITED):
+        code = "?" if exited.value is None else exited.value
+        return Run("■ " + say("replay.exited", code=code), f"bold {RED if exited.value else GREEN}")
+    if (signalled := past(Kind.STOP_SIGNAL_SENT)) and signalled.value is not None:
+        return Run(say("replay.kill-in", left=show_time(max(0, signalled.value - playhead.moment.at))), AMBER)
+    return Run(say("replay.no-signal-yet"), MUTED)

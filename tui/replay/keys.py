@@ -1,0 +1,53 @@
+"""The keys of the replay, as the footer and the help name them."""
+
+from collections.abc import Iterable
+
+from sim.trace.requests import ENDS
+from tui.text import say
+from tui.widgets.key_hints import Hint
+
+KEY_MOMENT = "left_square_bracket right_square_bracket"
+
+HINTS = (
+    ("space", "hint.play"),
+    ("left right", "hint.step"),
+    (KEY_MOMENT, "hint.key-moment"),
+    ("enter", "hint.why"),
+    ("w", "hint.what-if"),
+    ("o", "hint.open"),
+    ("t", "hint.term"),
+    ("k", "hint.kill"),
+    ("z x", "hint.zoom"),
+    ("minus plus", "hint.speed"),
+    ("q", "hint.quit"),
+    ("question_mark", "hint.help"),
+)
+HELP = (
+    ("space", "key.play"),
+    ("left right", "key.step"),
+    (KEY_MOMENT, "key.key-moment"),
+    ("home end", "key.ends"),
+    ("minus plus", "key.speed"),
+    ("z x", "key.zoom"),
+    ("tab", "key.tab"),
+    ("up down", "key.select"),
+    ("n", "key.next-failure"),
+    ("enter", "key.why"),
+    ("o", "key.open"),
+    ("w", "key.what-if"),
+    ("t", "key.term"),
+    ("k", "key.kill"),
+    ("h", "key.hang"),
+    ("f", "key.telemetry"),
+    ("u", "key.undo"),
+    ("s", "key.save"),
+    ("p", "key.pin"),
+    ("c", "key.compare"),
+    ("d", "key.theme"),
+    ("q", "key.quit"),
+)
+LEGEND = ("unsent", "waiting", "running", *ENDS, "retried")
+
+
+def worded(keys: Iterable[Hint]) -> list[Hint]:
+    return [(names, say(f"replay.{sentence}")) for names, sentence in keys]

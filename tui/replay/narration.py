@@ -1,0 +1,66 @@
+"""A sentence on what is happening and why it matters."""
+
+from sim.analysis.narration import narrate
+from sim.trace.events import Event
+from sim.units import show_time
+from tui.marks import AMBER, BLUE
+from tui.replay.playhead import Playhead
+from tui.text import say
+from tui.text.labels import title_of
+from tui.widgets.canvas import Canvas
+from tui.widgets.lines import FAINT, MUTED, Line, Run, glyph, hanging, width_of
+
+MOST_DOTS = 20
+
+
+class Narration(Canvas):
+    """A notice, such as the result of a change, takes its place until the playhead moves."""
+
+    DEFAULT_CSS = "Narration { height: 3; }"
+
+    def __init__(self, playhead: Playhead) -> None:
+        super().__init__()
+        self.playhead = playhead
+        self.notice: tuple[Run, str] | None = None
+        self._said: tuple[Event | None, str] = (None, "")
+
+    def welcome(self) -> None:
+        title = title_of(self.playhead.trace.scenario)
+        self.notice = Run("▶", BLUE), f"{title}\n{say('replay.welcome')}".strip()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        mark, text = self.notice or (Run("»", f"bold {AMBER}"), self._sentence())
+        head = [Run(" "), mark, Run(" ")]
+        lines = [
+            line
+            for number, part in enumerate(text.splitlines())
+            for line in hanging([Run("   ")] if number else head, part, width - 1, MUTED if number else "")
+        ]
+        return [self._rule(width), *lines]
+
+    def _sentence(self) -> str:
+        playhead = self.playhead
+        event = playhead.event or playhead.last_key_event
+        if event is not self._said[0]:
+            self._said = event, say(narrate(event, playhead.tally)) if event else ""
+        return self._said[1]
+
+    def _rule(self, width: int) -> Line:
+        outcome, verdict = self.playhead.verdict
+        right = [Run(" " + say("replay.in-the-end") + " ", MUTED), glyph(outcome), Run(f" {verdict} "), Run("─", FAINT)]
+        left = [Run("─", FAINT), *([] if self.notice else self._place())]
+        if width_of(left + right) > width:
+            right = []
+        return [*left, Run("─" * (width - width_of(left + right)), FAINT), *right]
+
+    def _place(self) -> Line:
+        """One dot for each event of this instant, to show that stepping goes on while the clock stands."""
+        instant, number = self.playhead.instant, self.playhead.moment.event
+        if number not in instant:
+            told = self._said[0] if not self.playhead.event else None
+            return [Run(f" {say('replay.since', at=show_time(told.at))} ", MUTED)] if told else []
+        if len(instant) == 1:
+            return []
+        done, dots = instant.index(number) + 1, len(instant) <= MOST_DOTS
+        words = Run(f" {say('replay.instant', number=done, total=len(instant))} ", MUTED)
+        return [Run(" " + "•" * done, AMBER), Run("·" * (len(instant) - done), MUTED), words] if dots else [words]

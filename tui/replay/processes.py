@@ -1,0 +1,120 @@
+"""The process tree, and each thread's signals."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+from sim.analysis.history import Thread
+from sim.analysis.outcomes import ChildEnd, child_ends
+from sim.trace.events import Kind
+from sim.trace.processes import ProcessState, ProcessTable, ThreadState
+from tui.marks import AMBER, BLUE, PURPLE, RED
+from tui.replay.view import View
+from tui.text import say
+from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, glyph
+
+NAME, PENDING, RUNS = 14, 13, 6  # cells
+
+
+class Processes(View[str]):
+    name = "processes"
+
+    def find_items(self) -> Sequence[str]:
+        parents = {started.subject: started.detail for started in self.trace.all(Kind.PROCESS_STARTED)}
+        families: dict[str | None, list[str]] = {}
+        for name, parent in parents.items():
+            families.setdefault(parent if parent in parents else None, []).append(name)
+        self._branches = dict(_tree(families, None, ""))
+        return list(self._branches)
+
+    @cached_property
+    def _ends(self) -> dict[str, ChildEnd]:
+        return child_ends(self.trace)
+
+    def went_wrong(self, index: int) -> bool:
+        return self._ends.get(self.items[index], "reaped") != "reaped"
+
+    def row(self, index: int, width: int) -> Line:
+        name = self.items[index]
+        process, branch = self.playhead.processes().get(name), self._branches[name]
+        head = [Run(branch, MUTED), Run(clip(name, 22 - len(branch)), "bold" if process else FAINT)]
+        if process is None:
+            return head
+        return [*head, Run(clip(f"PID {process.pid}" if process.pid else "", 12), MUTED), *_status(process)]
+
+
+def _tree(families: dict[str | None, list[str]], parent: str | None, indent: str) -> Iterator[tuple[str, str]]:
+    """Each process after its parent, with the lines that lead to it."""
+    for name in families.get(parent, []):
+        twig, below = ("", "") if parent is None else ("└─ ", "   ") if name == families[parent][-1] else ("├─ ", "│  ")
+        yield name, indent + twig
+        yield from _tree(families, name, indent + below)
+
+
+def _status(process: ProcessState) -> Line:
+    if process.status in ("running", "stopped"):
+        mark = glyph("running" if process.status == "running" else "waiting")
+        return [mark, Run(" " + say(f"replay.process.{process.status}"))]
+    if process.killed_by:
+        mark, how = glyph("killed"), say("replay.process.killed", signal=process.killed_by)
+    else:
+        code = "?" if process.exit_code is None else process.exit_code
+        mark, how = glyph("failed" if process.exit_code else "reaped"), say("replay.process.exited", code=code)
+    if process.status == "zombie":
+        return [glyph("zombie"), Run(" " + say("replay.process.zombie", how=how))]
+    return [mark, Run(f" {how}")]
+
+
+class Signals(View[str | Thread]):
+    """Dispositions belong to a process, masks to a thread, and each has a pending set."""
+
+    name = "signals"
+
+    def find_items(self) -> Sequence[str | Thread]:
+        table = ProcessTable(self.playhead.process_events)
+        return [
+            item
+            for name, process in table.items()
+            if process.threads or process.actions
+            for item in (name, *(Thread(name, thread) for thread in process.threads))
+        ]
+
+    def heading(self, width: int) -> list[Line]:
+        widths = {"thread": NAME + 2, "call": _half(width), "mask": _half(width), "pending": PENDING, "runs": RUNS}
+        return [[Run(clip(say(f"replay.signals.{column}"), cells), MUTED) for column, cells in widths.items()]]
+
+    def row(self, index: int, width: int) -> Line:
+        item, event = self.items[index], self.playhead.event
+        owner, name = item if isinstance(item, Thread) else (item, "")
+        process = self.playhead.processes().get(owner)
+        touched = event is not None and (event.subject, event.thread) == (owner, name)
+        label = [Run("» " if touched else "  ", f"bold {AMBER}"), Run(clip(f"  {name}" if name else owner, NAME))]
+        if process is None or (name and name not in process.threads):
+            return [label[0], label[1]._replace(style=FAINT)]
+        if process.status in ("zombie", "gone"):
+            return [label[0], label[1]._replace(style=MUTED), *([] if name else _status(process))]
+        if name:
+            return label + _thread(process.threads[name], _half(width))
+        actions = "  ".join(say(f"replay.action.{how}", signal=signal) for signal, how in process.actions.items())
+        dispositions = Run(clip(actions or say("replay.action.none"), 2 * _half(width) - 1) + " ", MUTED)
+        return [label[0], label[1]._replace(style="bold"), dispositions, _pending(process.pending)]
+
+
+def _half(width: int) -> int:
+    return (width - NAME - 2 - PENDING - RUNS) // 2
+
+
+def _thread(thread: ThreadState, cells: int) -> Line:
+    if thread.stuck_on:
+        doing = Run(clip("✕ " + say(f"replay.stuck.{thread.stuck_on}"), cells), RED)
+    elif thread.call:
+        doing = Run(clip(f"{thread.call}({thread.waits_for})", cells), BLUE)
+    else:
+        doing = Run(clip(say("replay.process.running"), cells))
+    mask = Run(clip(" ".join(sorted(thread.mask)) or "–", cells), PURPLE if thread.mask else FAINT)
+    return [doing, mask, _pending(thread.pending), Run(str(thread.handled), "bold" if thread.handled else FAINT)]
+
+
+def _pending(pending: Counter[str]) -> Run:
+    names = [signal if count == 1 else f"{signal}×{count}" for signal, count in pending.items()]
+    return Run(clip("◆ " + " ".join(names), PENDING), f"bold {AMBER}") if names else Run(clip("–", PENDING), FAINT)

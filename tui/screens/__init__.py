@@ -1,0 +1,1 @@
+"""Whole screens and dialogs. The styles of each stand beside it, in a `.tcss` file."""

@@ -1,0 +1,28 @@
+"""Lines that take as much height as they need. Put a Page in a container that scrolls."""
+
+from collections.abc import Callable
+
+from textual.geometry import Size
+
+from tui.widgets.canvas import Canvas
+from tui.widgets.lines import Line
+
+
+class Page(Canvas):
+    """`write` is given the width."""
+
+    DEFAULT_CSS = "Page { height: auto; }"
+
+    def __init__(self, write: Callable[[int], list[Line]]) -> None:
+        super().__init__()
+        self._write = write
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        return self._write(width)
+
+    def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
+        return len(self._write(width))
+
+    def rewrite(self) -> None:
+        self.redraw()
+        self.refresh(layout=True)

@@ -1,13 +1,16 @@
 """Reading and writing users' files, with errors that they can act on."""
 
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from sim.errors import InputError
+from sim.message import Statement
 
 MEGABYTE = 1_000_000
 MAX_TOML_BYTES = 10 * MEGABYTE
@@ -38,10 +41,26 @@ def read_text(path: Path, limit: int) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
+    text = read_text(path, MAX_TOML_BYTES)
     try:
-        return tomllib.loads(read_text(path, MAX_TOML_BYTES))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError("is not valid TOML: {reason}", reason=str(error)) from None
+        raise InputError("is not valid TOML: {reason}{hint}", reason=str(error), hint=_hint(text, str(error))) from None
+
+
+def _hint(text: str, reason: str) -> Statement | str:
+    """The slips that are hard to see, or that tomllib's own words do not explain."""
+    place = re.search(r"line (\d+), column (\d+)", reason)
+    if place is None:
+        return ""
+    line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
+    if not line[column : column + 1].isascii():
+        return Statement("; a {name} stands there", name=unicodedata.name(line[column], "?").lower())
+    if line.startswith("```"):
+        return Statement("; remove the ``` lines of the Markdown around it")
+    if line[:column].count('"') % 2 == 0 and re.search(r"=\s*[\d.]*\s?[A-Za-z]", line[: column + 2]):
+        return Statement('; text and durations need quotes, as in grace = "30s"')
+    return ""
 
 
 def write_whole(path: Path, content: str | Iterable[bytes]) -> None:

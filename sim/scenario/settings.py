@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
@@ -10,6 +11,7 @@ from sim.errors import InputError, located
 from sim.reading.names import choose, match, quote
 from sim.reading.tables import Key, NamedTables, Table, keys_of, read_table, write_value
 from sim.reading.values import Value
+from sim.scenario.durations import allow_files
 from sim.scenario.limits import check_whole
 from sim.scenario.schema import Scenario
 
@@ -117,7 +119,7 @@ def differences(before: Scenario, after: Scenario) -> dict[str, Any]:
 def parse_value(text: str) -> Any:
     """What follows the `=` of `--set`: TOML if it is that, otherwise text that needs no quotes."""
     try:
-        return tomllib.loads(f"value = {text}")["value"]
+        return allow_files(tomllib.loads(f"value = {text}")["value"], Path())
     except (ValueError, RecursionError):
         return text.strip()
 

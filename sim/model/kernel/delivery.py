@@ -28,6 +28,7 @@ def _run(thread: Thread) -> None:
     was_stopped, thread.was_stopped = thread.was_stopped, False
     call = thread.call
     if not was_stopped:  # a stop takes a thread out of its call, so on SIGCONT its handlers come first
+        _leave_sigwait(thread, woken_by)
         _receive(thread)
     if woken_by is None or not _can_run(thread):
         return
@@ -35,6 +36,18 @@ def _run(thread: Thread) -> None:
     if _can_run(thread) and thread.call is call:
         interrupt_call(thread, handled, last)
         _receive(thread)
+
+
+def _leave_sigwait(thread: Thread, woken_by: EventId | None) -> None:
+    """The mask comes back before the signal is taken, so Linux wakes the next thread that is open to it, in vain."""
+    call, threads = thread.call, thread.process.threads
+    if woken_by is None or call is None or call.name != "sigwait":
+        return
+    after = threads.index(thread) + 1
+    for signal in thread.mask.intersection(call.signals, thread.process.pending):
+        heir = next((other for other in threads[after:] + threads[: after - 1] if not other.blocks(signal)), None)
+        if heir and heir.woken_by is None:
+            heir.wake(woken_by)
 
 
 def _receive(thread: Thread) -> None:

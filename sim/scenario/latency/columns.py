@@ -7,8 +7,10 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
+from unicodedata import normalize
 
 from sim.errors import InputError
 from sim.reading.names import plain, quote
@@ -18,6 +20,10 @@ TOP = 200  # the lines from which the layout is judged
 ONE_COLUMN = "\x1f"  # a separator that no file uses
 _SEPARATORS = (ONE_COLUMN, "\t", ";", "|", ",", " ")
 _NOT_MEASURED = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
+_SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#{3,12}")
+_SPOILT = re.compile(
+    rf"(?i)-?inf(?:inity)?|∞|timeout|{_SHEET_ERROR.pattern}|(?:[a-z.]{{1,8}} )?\d[\d.,]*[a-z*?]{{0,2}}"
+)
 _SUMMARY = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|min|max|count|p\d\d|合计|总计|平均值?):?", re.I
 )
@@ -40,20 +46,21 @@ class Column(NamedTuple):
 def rows(lines: list[str], separator: str) -> Iterator[Row]:
     """Those that hold something, without their empty cells at the end."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    first = last = 0
     try:
-        last = 0
         for cells in reader:
             first, last = last + 1, reader.line_num
-            # A quote that is never closed would swallow every later row.
-            if first < last == len(lines) and "".join(lines[first - 1 :]).count('"') % 2:
-                raise InputError("line {line} has a quote that is not closed", line=first)
-            cells = [cell.strip() for cell in cells]
+            if first < last:  # a stray quote must not swallow the rows after it
+                list(csv.reader(lines[first - 1 : last], delimiter=separator, skipinitialspace=True, strict=True))
+            cells = [(cell if cell.isascii() else normalize("NFKC", cell)).strip() for cell in cells]
             while cells and not cells[-1]:
                 cells.pop()
             if cells and lines[first - 1].strip(",;| \t\n"):
                 yield Row(first, cells)
     except csv.Error:
-        raise InputError("line {line} has a quote that is not closed", line=last + 1) from None
+        raise InputError(
+            "line {line} has a quote that is not closed", line=first if first < last == reader.line_num else last + 1
+        ) from None
 
 
 def find_column(lines: list[str], wanted: str | int | None) -> Column:
@@ -82,24 +89,35 @@ def _label(header: Row, index: int) -> str:
 
 
 def _first_with_figures(top: list[Row]) -> int | None:
-    return next((n for n, row in enumerate(top) if not _is_comment(row) and any(map(is_numeric, row.cells))), None)
+    """Where the titles end. A first measurement that is missing or spoilt must not pass for one more title."""
+    start = next((n for n, row in enumerate(top) if not _is_comment(row) and any(map(is_numeric, row.cells))), None)
+    while start and not _is_comment(top[start - 1]) and _stands_for_figure(top[start - 1], top[start]):
+        start -= 1
+    return start
+
+
+def _stands_for_figure(row: Row, below: Row) -> bool:
+    above = [row.cell(index) for index, cell in enumerate(below.cells) if is_numeric(cell) or _SPOILT.fullmatch(cell)]
+    return bool(above) and all(cell.casefold() in _NOT_MEASURED - {""} or _SPOILT.fullmatch(cell) for cell in above)
 
 
 def _is_comment(row: Row) -> bool:
-    return row.cells[0].startswith("#") and not any(map(is_numeric, row.cells[1:]))
+    first, *rest = row.cells
+    return first[:1] == "#" and not _SHEET_ERROR.fullmatch(first) and not any(map(is_numeric, rest))
 
 
 def _by_name(lines: list[str], name: str) -> Column | None:
     """A title may hold the name too. The header is the last line with it before the first figure."""
     found = []
-    for separator in _SEPARATORS:
+    for rank, separator in enumerate(_SEPARATORS):
         column = None
-        for row in islice(rows(lines, separator), TOP):
-            if column and is_numeric(row.cell(column.position)):
-                found.append((row.line, -column.header.line, _SEPARATORS.index(separator), column))
-                break
-            if (position := _position(row, name)) is not None:
-                column = Column(separator, row, position)
+        with suppress(InputError):  # quotes need not make sense with a wrong separator
+            for row in islice(rows(lines, separator), TOP):
+                if column and is_numeric(row.cell(column.position)):
+                    found.append((row.line, -column.header.line, rank, column))
+                    break
+                if (position := _position(row, name)) is not None:
+                    column = Column(separator, row, position)
     if not found:
         return None
     column = min(found)[-1]

@@ -28,7 +28,7 @@ class Image(Struct, frozen=True):
 
 
 def is_dockerfile(text: str) -> bool:
-    first = re.search(r"(?m)^[ \t]{0,80}[^#\s].*", text)
+    first = re.search(r"(?m)^[ \t]{0,80}[^#\s].*", text.replace("\r", "\n"))
     return bool(first and re.match(r"(?i)\s*(?:FROM|ARG)\s", first[0]))
 
 

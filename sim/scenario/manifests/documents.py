@@ -62,11 +62,21 @@ def read_documents(text: str) -> list[Any]:
         _check_size(text)
         return list(yaml.load_all(text, _Loader))
     except yaml.YAMLError as error:
-        if HELM.search(text) or re.search(r"(?m)(?:^|: |- ) {0,80}\{\{", text):
-            raise unrendered() from None
-        mark, reason = getattr(error, "problem_mark", None), getattr(error, "problem", str(error))
-        line = mark.line + 1 if mark else 1
-        raise InputError("line {line}: is not valid YAML or JSON: {reason}", line=line, reason=reason[:200]) from None
+        raise _explained(error, text) from None
+
+
+def _explained(error: yaml.YAMLError, text: str) -> InputError:
+    if HELM.search(text) or re.search(r"(?m)(?:^|: |- ) {0,80}\{\{", text):
+        return unrendered()
+    if isinstance(error, yaml.reader.ReaderError):
+        return InputError("holds control characters, such as a terminal's colour codes")
+    mark = getattr(error, "problem_mark", None)
+    line = mark.line + 1 if mark else 1
+    # A page that the text was copied from leaves these, and nobody can see them.
+    if re.search(r"(?m)^ *\t|\xa0", "\n".join(text.split("\n", line)[max(line - 2, 0) : line])):
+        return InputError("near line {line}: YAML needs plain spaces, not tabs or no-break spaces", line=line)
+    reason = str(getattr(error, "problem", error))[:200]
+    return InputError("line {line}: is not valid YAML or JSON: {reason}", line=line, reason=reason)
 
 
 def _check_size(text: str) -> None:

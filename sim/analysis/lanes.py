@@ -27,8 +27,6 @@ SpanKind = Literal[
     "leased",  # the queue waits for a pod that has dropped the job
     "elsewhere",  # another pod works on the job
 ]
-# Besides these, a mark can have the name of an outcome: of a request, a job or a child.
-MARK_KINDS = ("signal", "sigkill", "dropped", "exit", "fault", "effect")
 
 _MOST_STEPS = 600  # requests that end alike within one such step of the axis share a mark
 _FAR = 4  # the axis does not stretch to a line that lies this many times beyond the end of the run
@@ -47,7 +45,7 @@ class Span(NamedTuple):
 
 class Mark(NamedTuple):
     at: Micros
-    kind: str
+    kind: str  # signal, sigkill, dropped, exit, fault, effect, or how a request, a job or a child ended
     label: Message  # a word or two; `describe(event)` says more
     event: Event | None
     times: int = 1
@@ -98,12 +96,6 @@ def timeline_of(trace: Trace) -> Timeline:
         *(_child(trace, n, about[name], how) for n, (name, how) in enumerate(child_ends(trace).items(), 1)),
     ]
     return Timeline([lane for lane in lanes if lane.spans or lane.marks or lane.level], lines, end)
-
-
-def ticks(end: Micros, most: int) -> range:
-    """At most `most` round times from 0 to `end`."""
-    steps = (digit * 10**power for power in range(3, 18) for digit in (1, 2, 5))
-    return range(0, end + 1, next(step for step in steps if end // step < max(1, most)))
 
 
 def _lines(trace: Trace) -> Iterator[Line]:

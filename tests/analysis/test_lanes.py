@@ -3,7 +3,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import sim
-from sim.analysis.lanes import ticks, timeline_of
+from sim.analysis.lanes import timeline_of
 from sim.analysis.level import Level
 from sim.scenario.loading import built_in
 from sim.trace.events import Kind
@@ -71,7 +71,3 @@ def test_a_level_shows_the_most_of_each_step(stays):
     level = Level([start for start, _ in stays], [start + length for start, length in stays])
     counts = [sum(start <= time < start + length for start, length in stays) for time in range(60)]
     assert level.peaks(60, 12) == [max(counts[step : step + 5]) for step in range(0, 60, 5)]
-
-
-def test_ticks_are_round():
-    assert list(ticks(30 * SECOND, 8)) == [n * 5 * SECOND for n in range(7)]

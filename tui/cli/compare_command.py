@@ -1,0 +1,149 @@
+"""`gracelab compare`"""
+
+from itertools import islice
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+import sim
+from sim.analysis.close_calls import EXCUSED
+from sim.analysis.compare import Comparison, Difference, Side, compare, difference_of
+from sim.reading.files import SHIPPED
+from sim.trace.storage import is_trace
+from sim.trace.trace import Trace
+from sim.units import NEVER, to_seconds
+from tui.cli.options import AsJson, Assignments, ScenarioOrTrace, Seed, Speed, complete_scenario, open_trace
+from tui.cli.output import console, print_json, progress, require_terminal
+from tui.comparison import tables, words
+from tui.comparison.lanes import PairedLanes
+from tui.text import say
+from tui.widgets.lines import MUTED, Line, Run, fit, hanging, to_text
+
+RECORDING = "recording"
+MOST_PRINTED, MOST_IN_JSON = 8, 1_000
+
+Other = Annotated[
+    str | None, typer.Argument(metavar="[OTHER]", help=say("compare.help.other"), autocompletion=complete_scenario)
+]
+
+
+def command(
+    first: ScenarioOrTrace,
+    other: Other = None,
+    assignments: Assignments = None,
+    seed: Seed = None,
+    speed: Speed = 10,
+    save: Annotated[Path | None, typer.Option("--save", metavar="TRACE", help=say("compare.help.save"))] = None,
+    screen: Annotated[bool, typer.Option("--screen", help=say("compare.help.screen"))] = False,
+    as_json: AsJson = False,
+) -> None:
+    if screen:
+        require_terminal()
+    runs = _open([_resolve(name) for name in (first, other) if name is not None], assignments, seed)
+    a, b = runs if len(runs) == 2 else _with_its_twin(runs[0], speed)
+    if save:
+        sim.save_trace(b, save)
+    result = _show(a, b) if screen else compare(a, b)
+    if as_json:
+        print_json(_as_data(result))
+    elif not screen:
+        _print(result)
+    if not result.agree:
+        raise typer.Exit(1)
+
+
+def _resolve(name: str) -> str:
+    shipped = name == RECORDING and not Path(name).is_file()
+    return str(SHIPPED / "recordings" / "interview.jsonl") if shipped else name
+
+
+def _open(sources: list[str], assignments: list[str] | None, seed: int | None) -> list[Trace]:
+    """--set and --seed change each scenario. Beside one, a saved trace stays as it is."""
+    saved = [is_trace(Path(source)) for source in sources]
+    return [
+        open_trace(source) if is_saved and not all(saved) else open_trace(source, assignments, seed)
+        for source, is_saved in zip(sources, saved, strict=True)
+    ]
+
+
+def _with_its_twin(trace: Trace, speed: float) -> list[Trace]:
+    """The model first, and then what was measured."""
+    if trace.source != "model":
+        return [sim.simulate(trace.scenario), trace]
+    from sim.real.run import run_real
+
+    with progress(say("compare.running")) as advance:
+        return [trace, run_real(trace.scenario, speed, advance)]
+
+
+def _show(a: Trace, b: Trace) -> Comparison:
+    from tui.app import GracelabApp
+    from tui.screens.compare import CompareScreen
+
+    screen = CompareScreen(a, b)
+    GracelabApp(screen).run()
+    return screen.result
+
+
+def _print(result: Comparison) -> None:
+    out = console()
+    width, first = max(out.width, 60), result.first
+    names = [words.name_line(tag, run) for tag, run in zip(words.TAGS, (result.a, result.b), strict=True)]
+    parts = [
+        names,
+        [[Run(" "), *line] for line in words.changed_settings(result)],
+        [fit(line, width) for line in PairedLanes(result).draw(min(width, 160), first.at if first else None)],
+        tables.outcomes(result),
+        tables.requests(result),
+        _differences(result, width),
+        hanging([Run(" ")], rules, width, MUTED) if (rules := words.rules(result)) else [],
+    ]
+    for line in [*(line for part in parts if part for line in (*part, [])), [Run(" "), *words.verdict(result)]]:
+        text = to_text(line)
+        text.rstrip()
+        out.print(text, soft_wrap=True)
+
+
+def _differences(result: Comparison, width: int) -> list[Line]:
+    if result.agree:
+        return []
+    lines = [[Run(" " + say("compare.title.differences"), "bold")]]
+    for difference in islice(result.differences(), MOST_PRINTED):
+        lines += words.difference_lines(difference, width)
+    if (more := result.difference_count - MOST_PRINTED) > 0:
+        lines.append([Run(" " * 11 + say("compare.more", count=more), MUTED)])
+    return lines
+
+
+def _as_data(result: Comparison) -> dict[str, Any]:
+    differences = [_difference(each) for each in islice(result.differences(), MOST_IN_JSON)]
+    close = islice((pair for pair in result.pairs if pair.status in EXCUSED), MOST_IN_JSON)
+    return {
+        "agree": result.agree,
+        "a": sim.summarize(result.a),
+        "b": sim.summarize(result.b),
+        "requests": {"total": len(result.pairs)} | {status: result.counts[status] for status in tables.SIGNS},
+        "too_close": result.too_close,
+        "tolerance": to_seconds(result.tolerance),
+        "slack": to_seconds(result.slack),
+        "overloaded": result.overloaded,
+        "difference_count": result.difference_count,
+        "first_difference": differences[0] if differences else None,
+        "differences": differences,
+        "close_calls": [_difference(difference_of(pair)) for pair in close],
+    }
+
+
+def _difference(difference: Difference) -> dict[str, Any]:
+    def side(seen: Side | None) -> dict[str, Any] | None:
+        return {"end": seen.end or None, "at": to_seconds(seen.at), "retried": seen.retried} if seen else None
+
+    return {
+        "at": to_seconds(difference.at if difference.at < NEVER else None),
+        "topic": difference.topic,
+        "subject": difference.subject,
+        "a": side(difference.a),
+        "b": side(difference.b),
+        "text": words.sentence(difference),
+    }

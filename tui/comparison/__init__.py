@@ -1,0 +1,1 @@
+"""A comparison as lines of text, with no Textual in them. The command prints them, and the screen shows them."""

@@ -1,0 +1,88 @@
+"""What is compared, whether it agrees, and each difference in a sentence."""
+
+from sim.analysis.compare import Comparison, Difference, Side
+from sim.analysis.narration import describe
+from sim.reading.names import printable
+from sim.scenario.settings import settings
+from sim.scenario.writing import inline
+from sim.trace.trace import Trace
+from sim.units import NEVER, SECOND, Micros
+from tui.marks import AMBER, BLUE, GREEN, MARKS, PURPLE, RED
+from tui.text import say
+from tui.text.labels import source_of
+from tui.widgets.lines import MUTED, Line, Run, hanging
+
+TAGS = Run("A ", f"bold {BLUE}"), Run("B ", f"bold {PURPLE}")
+CLOSE, APART = Run("≈", f"bold {AMBER}"), Run("≠", f"bold {RED}")
+
+
+def exact(time: Micros) -> str:
+    """Two times can differ by less than the tenth of a second that other views show."""
+    return f"{time / SECOND:.2f} s"
+
+
+def name_line(tag: Run, trace: Trace) -> Line:
+    about = say("run.heading", source=source_of(trace), seed=trace.scenario.seed)
+    if taken := trace.measurement:
+        about += f" · {taken.speed:g}×" + (f" · {printable(taken.system)}" if taken.system else "")
+    return [Run(" "), tag, Run(printable(trace.scenario.name), "bold"), Run(about, MUTED)]
+
+
+def verdict(result: Comparison) -> Line:
+    if result.agree:
+        line = [Run(f"✓ {say('compare.agree')}", f"bold {GREEN}")]
+    else:
+        line = [Run(f"≠ {say('compare.differ', count=result.difference_count)}", f"bold {RED}")]
+    if result.slack:
+        line.append(Run(" · " + say("compare.too-close", close=result.too_close, total=len(result.pairs)), MUTED))
+    return line
+
+
+def rules(result: Comparison) -> str:
+    """How exact the comparison was."""
+    if not result.slack:
+        return ""
+    lateness = max(run.measurement.lateness for run in (result.a, result.b) if run.measurement)
+    times = {"tolerance": exact(result.tolerance), "slack": exact(result.slack), "lateness": exact(lateness)}
+    return say("compare.overloaded" if result.overloaded else "compare.rules", **times)
+
+
+def changed_settings(result: Comparison) -> list[Line]:
+    """A class of traffic that only one run has takes one line."""
+    ours, theirs = (settings(run.scenario) for run in (result.a, result.b))
+    changed = {}
+    for key in ours | theirs:
+        if key not in ours or key not in theirs:
+            changed[key.rpartition(".")[0]] = [
+                say("compare.present" if key in each else "compare.absent") for each in (ours, theirs)
+            ]
+        elif ours[key].held != theirs[key].held:
+            changed[key] = [inline(each[key].written) for each in (ours, theirs)]
+    return [[Run(f"{key}  ", AMBER), TAGS[0], Run(f"{a}  "), TAGS[1], Run(b)] for key, (a, b) in changed.items()]
+
+
+def outcome(side: Side | None, timed: bool = True) -> Line:
+    """How a request, a job or a child ended in one run."""
+    if side is None:
+        return [Run(f"– {say('compare.not-here')}", MUTED)]
+    mark, word = MARKS["retried" if side.retried else side.end], say(f"word.{side.end}")
+    at = [Run(f" {exact(side.at)}", MUTED)] if timed and side.at is not None else []
+    return [Run(f"{mark.glyph} ", mark.colour), Run(say("compare.retried", end=word) if side.retried else word), *at]
+
+
+def sentence(difference: Difference) -> str:
+    topic, subject, a, b, _ = difference
+    if topic == "event":
+        event = next(side.event for side in (a, b) if side and side.event)
+        if a and b:
+            return say("compare.event.both", what=describe(event), a=exact(a.at or 0), b=exact(b.at or 0))
+        return say("compare.event.one", what=describe(event), run="A" if a else "B")
+    if topic == "exit-code":
+        return say("compare.sides", subject=say("compare.exit-code"), a=a.end if a else "?", b=b.end if b else "?")
+    ours, theirs = ("".join(run.text for run in outcome(side))[2:] for side in (a, b))
+    return say("compare.sides", subject=subject, a=ours, b=theirs)
+
+
+def difference_lines(difference: Difference, width: int) -> list[Line]:
+    at = "" if difference.at >= NEVER else exact(difference.at)
+    return hanging([Run(f"{at:>9}  ", MUTED)], sentence(difference), width)

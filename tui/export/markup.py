@@ -1,0 +1,42 @@
+"""What the slide and the page share: their templates, and the words around the lanes."""
+
+import re
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from sim.analysis.checks import failed_checks
+from sim.trace.trace import Trace
+from tui.marks import MARKS
+from tui.text import language, say
+from tui.text.labels import source_of, title_of, verdict_line
+
+FONTS = "Inter, 'Segoe UI', system-ui, 'Helvetica Neue', Arial, 'PingFang SC', 'Microsoft YaHei', sans-serif"
+_NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).with_name("templates")),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+
+
+def render(template: str, trace: Trace, **values: Any) -> str:
+    scenario, failed = trace.scenario, failed_checks(trace)
+    markup = _templates.get_template(template).render(
+        values,
+        title=title_of(scenario) or scenario.name,
+        subtitle=scenario.name + say("run.heading", source=source_of(trace), seed=scenario.seed),
+        verdict=verdict_line(trace),
+        verdict_mark=MARKS["fail" if failed else "pass"],
+        failed=failed,
+        language=language(),
+        fonts=FONTS,
+        marks=MARKS,
+        say=say,
+    )
+    return _NOT_XML.sub("\ufffd", markup)

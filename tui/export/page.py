@@ -1,0 +1,89 @@
+"""One HTML file that replays a run. Every frame is computed here; the page's script only shows one of them."""
+
+from bisect import bisect_left, bisect_right
+from typing import Any
+
+from sim.analysis.causes import why
+from sim.analysis.checks import run_checks
+from sim.analysis.lanes import timeline_of
+from sim.analysis.narration import describe, key_moments, narrate
+from sim.trace.requests import ENDS, Request
+from sim.trace.state import Moment, Tally, moment_at, moment_of
+from sim.trace.trace import Trace
+from sim.units import SECOND, show_time
+from tui.export.drawing import WIDTH, Drawing
+from tui.export.markup import render
+from tui.marks import MARKS
+from tui.text import say
+
+STEPS = 600  # frames along the axis, besides one for each key moment
+MOST_CELLS = 1_000  # requests in the grid
+_ROOM, _ROW = 600, 45  # pixels for all lanes, and for one
+
+
+def page(trace: Trace, dark: bool = False) -> str:
+    timeline, tally, story = timeline_of(trace), Tally(trace), key_moments(trace)
+    drawing, keys = Drawing(timeline, _ROOM, _ROW), [moment_of(event) for event in story]
+    moments = sorted({*keys, *(moment_at(trace, timeline.end * step // STEPS) for step in range(STEPS + 1))})
+    final = tally.at(moments[-1])
+    counted = ["in_flight", *(name for name in (*ENDS, "retried") if final[name]), "lost"]
+    shown = _sample(trace)
+    frames = [
+        {
+            "seconds": moment.at / SECOND,
+            "clock": show_time(moment.at),
+            "x": drawing.x(moment.at),
+            "key": bisect_right(keys, moment) - 1,
+            "counts": [f"{count:,}" for count in map(tally.at(moment).__getitem__, counted)],
+        }
+        for moment in moments
+    ]
+    checks = run_checks(trace)
+    return render(
+        "page.html",
+        trace,
+        drawing=drawing,
+        dark=dark,
+        counted=[(name, MARKS["running" if name == "in_flight" else name]) for name in counted],
+        story=[(show_time(event.at), say(describe(event))) for event in story],
+        checks=checks,
+        causes={name: why(trace, name) for name, check in checks.items() if check.verdict == "fail"},
+        show_time=show_time,
+        shown=len(shown),
+        total=len(trace.requests),
+        data={
+            "width": WIDTH,
+            "frames": frames,
+            "keys": [
+                {"frame": bisect_left(moments, key), "says": say(narrate(event, tally))}
+                for key, event in zip(keys, story, strict=True)
+            ],
+            "requests": [_cell(request, moments) for request in shown],
+            "marks": MARKS,
+        },
+    )
+
+
+def _sample(trace: Trace) -> list[Request]:
+    """Evenly spread, so that the grid keeps the proportions. Every way of ending is there at least once."""
+    stride = -(-len(trace.requests) // MOST_CELLS) or 1
+    rare = {(request.end, request.retried): request for request in trace.unserved}
+    chosen = {request.name: request for request in (*trace.requests[::stride], *rare.values())}
+    return sorted(chosen.values(), key=lambda request: request.sent_at)
+
+
+def _cell(request: Request, moments: list[Moment]) -> dict[str, Any]:
+    """The frame from which the request has each of its looks."""
+    ended = bisect_left(moments, (request.ended_at, request.cause or 0))
+    looks = [(0, "unsent"), (bisect_left(moments, (request.sent_at,)), "waiting")]
+    if request.started_at is not None:
+        looks.append((bisect_left(moments, (request.started_at,)), "running"))
+    looks.append((ended, "retried" if request.retried else request.end or "reset"))
+    hint = say(
+        "export.request-retried" if request.retried else "export.request",
+        name=request.name,
+        sent=show_time(request.sent_at),
+        end=say(f"word.{request.end}"),
+        ended=show_time(request.ended_at),
+    )
+    return {"looks": looks, "hint": hint}

@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,7 @@ from sim.scenario.distributions import (
 )
 from sim.units import MILLISECOND, NEVER, SECOND, Micros
 
+MAX_FILES = 50
 _DEEPEST = 4  # traffic.api.duration.file
 _SHAPES: tuple[type[Distribution], ...] = (LogNormal, Uniform, Exponential, Samples)
 _UNIT_WORDS = re.compile(r"(?<=[\d.])\s*(?:(ms)ecs?|(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?)(?![a-z])")
@@ -95,20 +97,25 @@ class WholeSeconds(Duration):
         return time
 
 
-def allow_files(written: Any, folder: Path, depth: int = _DEEPEST) -> Any:
+def allow_files(written: Any, folder: Path) -> Any:
     """Turn each `file = "name"` into a `Path` from `folder`.
 
     Only a `Path` is ever opened, and neither TOML nor JSON can hold one. So a trace or a fix cannot name a file.
     """
-    if not isinstance(written, dict) or not depth:
-        return written
-    allowed = dict(written)
-    for key, value in written.items():
-        if isinstance(value, str) and plain(key.rpartition(".")[2]) == "file":
-            allowed[key] = folder / value
-        elif depth < _DEEPEST or plain(key.partition(".")[0]) != "fix":
-            allowed[key] = allow_files(value, folder, depth - 1)
-    return allowed
+    files = count(1)
+
+    def allowed(keys: tuple[str, ...], value: Any) -> Any:
+        if len(keys) > _DEEPEST or (keys and plain(keys[0].partition(".")[0]) == "fix"):
+            return value
+        if isinstance(value, dict):
+            return {key: allowed((*keys, key), inner) for key, inner in value.items()}
+        if not (keys and isinstance(value, str) and plain(keys[-1].rpartition(".")[2]) == "file"):
+            return value
+        if next(files) > MAX_FILES:
+            raise InputError("names more than {limit} latency files", limit=MAX_FILES)
+        return folder / value
+
+    return allowed((), written)
 
 
 def _read_distribution(written: dict[str, Any]) -> Drawn:

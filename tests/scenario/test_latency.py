@@ -39,6 +39,8 @@ def milliseconds(text, **options):
         ("00:00:00.0125\n0:00:01.34\n", {"unit": ""}),
         ("1.25E+01\n1.34e3\n", {}),
         ("path,duration\n/a,12.5\n/b,1340\n", {}),
+        ("March 2024\n12.5\n1340\n", {}),
+        ("1 12.5\n2 1340\n", {"column": "2"}),
         ("1,12.5\n2,1340\n", {"column": 2}),
         ('id,duration\n1,"12,5"\n2,"1.340,0"\n', NAMED),
         ("sep=;\nid;Duration\n1;12,5\n;\n2;1\u202f340\n", NAMED),
@@ -63,6 +65,9 @@ def test_files_as_people_save_them_give_the_same_samples(text, options):
         ("850\n1.234\n", {}, "decimals or thousands"),
         ("id;duration\n1;1.234\n", NAMED, "decimals or thousands"),
         ("1,120\n2,95\n", {}, "one number or two columns"),
+        ("1,120\n2,0\n", {}, "one number or two columns"),
+        ("id ms\n1 120\n2 950\n", {}, "one number or two columns"),
+        ("id,ms\n1,120\n2,95\n3\n", {}, "several columns"),
         ("1,5\n2.5\n", {}, "line 2: '2.5' is not a duration, or is not written like"),
         ("id,ms\n1,120\n2,95\n", {}, "several columns of figures; set `column` to one of: 'id', 'ms'"),
         ("id,duration\n1,12,5\n", NAMED, "line 2 has 3 cells, not 2"),
@@ -172,6 +177,12 @@ def test_traces_and_saved_scenarios_do_not_need_the_file(folder):
     (folder / "saved.toml").write_text(to_toml(scenario))
     (folder / "team/l.csv").unlink()
     assert sim.load_trace("t.jsonl").scenario.traffic == sim.load("saved.toml").traffic == scenario.traffic
+
+
+def test_a_scenario_cannot_name_files_without_end(folder):
+    (folder / "s.toml").write_text("".join(f'traffic.c{n}.duration.file = "l.csv"\n' for n in range(51)))
+    with pytest.raises(InputError, match="more than 50 latency files"):
+        sim.load("s.toml")
 
 
 def test_a_trace_cannot_name_a_file(folder):

@@ -132,6 +132,11 @@ def test_a_pod_overrides_its_image_as_the_runtime_does():
     assert read("FROM x\nSTOPSIGNAL SIGRTMIN+3")["pod.stop_signal"] == ("SIGTERM", "guessed")
 
 
+def test_a_sleep_needs_an_image_that_has_one():
+    lifecycle = {"preStop": {"exec": {"command": ["sleep", "5"]}}}
+    assert read(pod(spec(image="distroless/static", lifecycle=lifecycle)))["pod.pre_stop"] == ("0s", "guessed")
+
+
 def test_the_probe_and_the_pid_namespace_are_read():
     found = read(pod(spec(readinessProbe={"periodSeconds": 4}) | {"shareProcessNamespace": True}))
     keys = ("routing.probe_period", "routing.probe_threshold", "pod.share_pid_namespace")

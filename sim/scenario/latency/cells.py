@@ -29,7 +29,7 @@ _NUMBER = {
 }
 _TO_FLOAT = {mark: str.maketrans(mark, ".", group + "'’") for mark, group in (".,", ",.")}
 _BRACKETED = re.compile(rf"(.*?)[(\[（] ?(?:in )?({_UNIT}) ?[)\]）]")
-_SUFFIXED = re.compile(rf"(?:(.*?)(?: in |[ _,/.-]))?({_UNIT})")
+_SUFFIXED = re.compile(rf"(?:(.*?)(?: in |[ _/.-]))?({_UNIT})")
 
 
 def is_numeric(cell: str) -> bool:

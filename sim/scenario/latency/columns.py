@@ -21,8 +21,8 @@ ONE_COLUMN = "\x1f"  # a separator that no file uses
 _SEPARATORS = (ONE_COLUMN, "\t", ";", "|", ",", " ")
 _NOT_MEASURED = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#{3,12}")
-_SPOILT = re.compile(
-    rf"(?i)-?inf(?:inity)?|∞|timeout|{_SHEET_ERROR.pattern}|(?:[a-z.]{{1,8}} )?\d[\d.,]*[a-z*?]{{0,2}}"
+_SPOILT = re.compile(  # "about 120" and "120*" too, but not "March 2024"
+    rf"(?i)-?inf(?:inity)?|∞|timeout|{_SHEET_ERROR.pattern}|(?:[a-z.]{{1,8}} (?!20\d\d$))?\d[\d.,]*[a-z*?]{{0,2}}"
 )
 _SUMMARY = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|min|max|count|p\d\d|合计|总计|平均值?):?", re.I
@@ -67,6 +67,8 @@ def find_column(lines: list[str], wanted: str | int | None) -> Column:
     """The column with a name, or a number from 1, or else the only one that holds figures."""
     if isinstance(wanted, str) and (named := _by_name(lines, wanted)):
         return named
+    if isinstance(wanted, str) and re.fullmatch(r"[1-9]\d{0,2}", wanted):
+        wanted = int(wanted)
     separator = _separator(lines, several=isinstance(wanted, int) and wanted > 1)
     top = list(islice(rows(lines, separator), TOP))
     start = _first_with_figures(top)
@@ -142,13 +144,15 @@ def _separator(lines: list[str], several: bool) -> str:
             return separator
     top = list(islice(rows(lines, ONE_COLUMN), TOP))
     start = _first_with_figures(top)
+    if several and not any("," in line for line in unquoted):
+        return " "
     if several or start is None or 2 * sum(is_numeric(row.cells[0]) for row in top[start:]) <= len(top[start:]):
         return ","
     # Every row reads as one figure. It is still a table if the header has as many commas, or each row has several.
     texts = [lines[row.line - 1].strip() for row in top[start:] if not lines[row.line - 1].startswith('"')]
-    commas = {text.count(",") for text in texts}
-    headed = start > 0 and commas == {len(re.findall(r",(?! (?:ms|s)$)", top[start - 1].cells[0]))}
-    return "," if (headed and commas != {0}) or min(commas, default=0) > 1 else ONE_COLUMN
+    commas = {text.count(",") for text in texts} or {0}
+    in_header = len(re.findall(r",(?! (?:ms|s)$)", top[start - 1].cells[0])) if start else 0
+    return "," if max(commas) == in_header > 0 or min(commas) > 1 else ONE_COLUMN
 
 
 def read_column(lines: list[str], column: Column) -> Iterator[tuple[int, str]]:

@@ -66,7 +66,7 @@ def parse_samples(text: str, source: LatencyFile) -> Samples:
     cells: Cells = {}
     for line, cell in found:
         cells.setdefault(cell, line)
-    if not source.decimal:
+    if not source.decimal and not isinstance(source.column, str):
         _refuse_pairs(cells, column, lines)
     times = _times(cells, _unit(cells, source.unit, heading), source.decimal, column.separator)
     return Samples(tuple(sorted(times[cell] for _, cell in found)))
@@ -86,12 +86,15 @@ def _lines(text: str) -> list[str]:
 
 
 def _refuse_pairs(cells: Cells, column: Column, lines: list[str]) -> None:
-    """With no header above them, `1,120` and `2,95` may be two columns."""
-    unheaded = column.separator == ONE_COLUMN and not re.fullmatch(r"\S+(?: \S{1,5})?", column.header.cell(0))
-    if unheaded and all(re.fullmatch(r"\d+[, ] *[1-9][\d.]*", lines[line - 1].strip()) for line in cells.values()):
+    """`1,120` and `2,95` may be two columns, unless a header shows that there is one."""
+    heading = column.header.cell(0)
+    gaps = " " * (" " in heading) if heading else ", "
+    if column.separator != ONE_COLUMN or not gaps:
+        return
+    if all(re.fullmatch(rf"\d+[{gaps}] *(?!0\d)[\d.]+", lines[line - 1].strip()) for line in cells.values()):
         cell, line = next(iter(cells.items()))
         raise InputError(
-            'line {line}: {value} may be one number or two columns; set decimal = "," or ".", or `column` to 2',
+            'line {line}: {value} may be one number or two columns; set `column` to choose, or decimal = "," or "."',
             line=line,
             value=quote(cell),
         )

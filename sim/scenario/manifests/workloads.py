@@ -48,7 +48,7 @@ def _rendered_pod(spec: dict[str, Any], around: list[dict[str, Any]], name: str)
     try:
         pod = read_pod(spec, around)
     except InputError:
-        if any(HELM.search(value) for value in spec.values() if isinstance(value, str)):
+        if HELM.search(repr(spec)):
             raise unrendered() from None
         raise
     if HELM.search(repr([name, *((each.name, each.image, each.command, each.lifecycle) for each in pod.containers)])):

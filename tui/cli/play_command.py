@@ -14,11 +14,18 @@ def command(
     source: ScenarioOrTrace = FIRST,
     assignments: Assignments = None,
     seed: Seed = None,
+    present: Annotated[bool, typer.Option("--present", help=say("replay.option.present"))] = False,
     light: Annotated[bool, typer.Option("--light/--dark", help=say("replay.option.light"))] = False,
 ) -> None:
     trace = open_trace(source, assignments, seed)
     require_terminal()
     from tui.app import GracelabApp
-    from tui.screens.replay import ReplayScreen
 
-    GracelabApp(ReplayScreen(trace), light=light).run()
+    if present:
+        from tui.screens.present import PresentScreen
+
+        GracelabApp(PresentScreen(trace), light=light).run()
+    else:
+        from tui.screens.replay import ReplayScreen
+
+        GracelabApp(ReplayScreen(trace), light=light).run()

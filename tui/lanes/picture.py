@@ -11,7 +11,7 @@ from tui.lanes.looks import LEVELS, POINTS, SPANS
 from tui.lanes.scale import LABEL, Scale, Window, tick_label
 from tui.marks import RED
 from tui.text import say
-from tui.widgets.lines import BAND, FAINT, MUTED, Line, Run, clip, merged
+from tui.widgets.lines import BAND, MUTED, Line, Run, clip, merged
 
 AFTER_ALL = Moment(NEVER, 0)
 TALLEST_CHART = 5
@@ -38,7 +38,7 @@ def _section(lane: Lane) -> int:
 
 def _thinned(lanes: Sequence[Lane], most: int) -> list[Lane]:
     """Of many consumers and children, keep some of each, and first those that came to harm."""
-    turn = {}
+    turn: dict[tuple[str, int], int] = {}
     for group in _CROWDS:
         crowd = sorted((lane for lane in lanes if lane.group == group), key=lambda lane: not _harmed(lane))
         turn |= {(group, lane.number): place for place, lane in enumerate(crowd)}
@@ -103,7 +103,7 @@ def _colour(row: Row, now: Moment, playhead: int, hide_future: bool) -> Line:
     for column, cell in enumerate(row):
         while hide_future and cell.since > now:
             cell = cell.under or BLANK
-        style = cell.style if cell.since <= now else FAINT
+        style = cell.style if cell.since <= now else f"{cell.style} dim"
         if column != playhead:
             cells.append((cell.text, style))
         else:
@@ -125,4 +125,6 @@ def _state(lane: Lane, now: Moment) -> Line:
         return [Run(f"  {say(span.label)}", f"bold {SPANS[span.kind].colour}")]
     if mark and closed:
         return [Run(f"  {POINTS[mark.kind].glyph} {say(mark.label)}", POINTS[mark.kind].colour)]
+    if lane.group == "service" and not span:  # it leaves RUNNING within the first instant
+        return [Run("  " + say("lane.span.running"), f"bold {SPANS['running'].colour}")]
     return []

@@ -46,13 +46,15 @@ class Deck(Canvas):
 
     def __init__(self, playhead: Playhead, lanes: Lanes) -> None:
         super().__init__()
-        self._lanes, self._tab = lanes, 0
-        self.show(playhead)
-
-    def show(self, playhead: Playhead) -> None:
-        self._playhead = playhead
+        self._playhead, self._lanes, self._tab = playhead, lanes, 0
         self._views: dict[int, View[Subject]] = {}
         self._told: tuple[Subject | None, list[Entry]] = (None, [])
+
+    def show(self, playhead: Playhead, keep_place: bool) -> None:
+        place = self.view.cursor.index
+        self._playhead, self._views, self._told = playhead, {}, (None, [])
+        if keep_place:
+            self.view.cursor.move(place - self.view.cursor.index)
 
     @property
     def view(self) -> View[Subject]:

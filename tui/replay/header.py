@@ -18,22 +18,25 @@ class Header(Canvas):
     def __init__(self, playhead: Playhead) -> None:
         super().__init__()
         self.pace: Line = []
+        self.changed = False
         self.show(playhead)
 
-    def show(self, playhead: Playhead, changed: bool = False) -> None:
+    def show(self, playhead: Playhead) -> None:
         self._playhead, trace = playhead, playhead.trace
         self._title = title_of(trace.scenario)
         self._name_line = [
             Run(" gracelab ", f"bold reverse {BLUE}"),
             Run(f" {trace.scenario.name}", "bold", "screen.pick"),
-            Run(" " + say("replay.changed") if changed else "", AMBER),
             Run(f" · {source_of(trace)}", MUTED),
         ]
 
     def draw(self, width: int, height: int) -> list[Line]:
         title = [Run(f" · {self._title}", MUTED)] if self._title and width >= TITLE_FROM else []
+        changed = [Run(" · " + say("replay.changed"), AMBER)] if self.changed else []
         clock = Run(f" {show_time(self._playhead.moment.at):>7}  ", "bold")
-        return [spread(self._name_line + title, [*self.pace, clock, countdown(self._playhead), Run(" ")], width)]
+        return [
+            spread(self._name_line + changed + title, [*self.pace, clock, countdown(self._playhead), Run(" ")], width)
+        ]
 
 
 def countdown(playhead: Playhead) -> Run:

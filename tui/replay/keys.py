@@ -22,6 +22,19 @@ HINTS = (
     ("q", "hint.quit"),
     ("question_mark", "hint.help"),
 )
+FORM_HINTS = (
+    ("up down", "hint.select"),
+    ("left right", "hint.change"),
+    ("enter", "hint.type"),
+    ("slash", "hint.find"),
+    ("u", "hint.undo"),
+    ("c", "hint.compare"),
+    ("s", "hint.save"),
+    ("p", "hint.pin"),
+    ("space", "hint.play"),
+    ("escape", "hint.close"),
+)
+PRESENT_HINTS = (("pagedown", "hint.next"), ("pageup", "hint.back"), ("d", "key.theme"), ("q", "hint.quit"))
 HELP = (
     ("space", "key.play"),
     ("left right", "key.step"),

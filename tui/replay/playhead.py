@@ -5,6 +5,7 @@ from functools import cached_property
 from operator import attrgetter
 
 from sim.analysis.checks import Check, run_checks
+from sim.analysis.lanes import Timeline, timeline_of
 from sim.analysis.narration import key_moments
 from sim.trace.events import Event, Kind
 from sim.trace.processes import ProcessTable
@@ -29,6 +30,16 @@ class Playhead:
 
     def go(self, moment: Moment) -> None:
         self.moment = min(moment, self.end)
+
+    def follow(self, other: "Playhead") -> None:
+        """Stand where `other` stands in another run, even if this one is over by then."""
+        at, number = other.moment
+        if other.moment == other.start:
+            self.moment = self.start
+        elif other.event and self.trace.events[number : number + 1] == [other.event]:
+            self.moment = other.moment
+        else:
+            self.moment = moment_at(self.trace, at)
 
     def go_to_time(self, time: Micros) -> None:
         self.go(moment_at(self.trace, time) if time >= 0 else self.start)
@@ -70,6 +81,10 @@ class Playhead:
         """The events that share this time, leaving out those that only describe the pod as it was."""
         events, at = self.trace.events, self.moment.at
         return range(max(self.start.event, bisect_left(events, at, key=_AT)), bisect_right(events, at, key=_AT))
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return timeline_of(self.trace)
 
     @cached_property
     def checks(self) -> dict[str, Check]:

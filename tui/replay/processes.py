@@ -72,12 +72,11 @@ class Signals(View[str | Thread]):
 
     def find_items(self) -> Sequence[str | Thread]:
         table = ProcessTable(self.playhead.process_events)
-        return [
-            item
-            for name, process in table.items()
-            if process.threads or process.actions
-            for item in (name, *(Thread(name, thread) for thread in process.threads))
-        ]
+        items: list[str | Thread] = []
+        for name, process in table.items():
+            if process.threads or process.actions:
+                items += [name, *(Thread(name, thread) for thread in process.threads)]
+        return items
 
     def heading(self, width: int) -> list[Line]:
         widths = {"thread": NAME + 2, "call": _half(width), "mask": _half(width), "pending": PENDING, "runs": RUNS}

@@ -96,7 +96,7 @@ class Waterfall(_Requests):
         took = min(moment.at, request.ended_at) - request.sent_at
         spent = f" {show_time(took)}" if took > 0 and self.scale.columns > 80 else ""
         label = request.name if len(request.name) < LABEL - 2 else f"…{request.name[4 - LABEL :]}"
-        state = [Run(" "), glyph(look), Run(" " + say(f"word.{look}")), Run(spent, MUTED)]
+        state = [Run("  "), glyph(look), Run(" " + say(f"word.{look}")), Run(spent, MUTED)]
         return [Run(clip(label, LABEL - 2), MUTED), *self._bar(request, look), *state]
 
     def _bar(self, request: Request, look: str) -> Line:

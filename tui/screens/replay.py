@@ -1,155 +1,241 @@
-"""The replay of one trace."""
+"""The replay of a trace, with all the ways to ask "why?" and "what if?".
 
-from typing import ClassVar
+The dialogs and the form are imported once the first frame is up, so that it does not wait for them.
+"""
 
-from textual import events
-from textual.app import ComposeResult
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
 from textual.binding import Binding, BindingType
 
+import sim
+from sim.errors import InputError
+from sim.scenario.schema import Scenario
+from sim.scenario.writing import to_toml
 from sim.trace.state import Moment
 from sim.trace.trace import Trace
-from sim.units import Micros
-from tui.marks import GREEN
-from tui.replay.deck import VIEWS, Deck
-from tui.replay.header import Header
-from tui.replay.keys import HELP, HINTS, LEGEND, worded
-from tui.replay.narration import Narration
-from tui.replay.player import Player
-from tui.screens.help import HelpScreen
-from tui.text import say
-from tui.widgets.key_hints import KeyHints
-from tui.widgets.lanes import Lanes
-from tui.widgets.lines import MUTED, Run
+from sim.units import show_time
+from sim.whatif import intervene
+from tui.marks import AMBER, BLUE, RED
+from tui.replay.background import Background
+from tui.replay.experiment import Experiment, changes_in_words, common_first, is_quick, prepared
+from tui.replay.keys import FORM_HINTS, HINTS, worded
+from tui.replay.playhead import Playhead
+from tui.replay.viewer import Viewer
+from tui.text import language, say, say_error
+from tui.widgets.lines import Run, glyph
 
-SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64)
-STEPS_IN_A_TICK = 10
+if TYPE_CHECKING:
+    from tui.screens.why import Answer
+    from tui.widgets.settings_form import SettingsForm
+
+_NOTE, _PROBLEM = Run("»", f"bold {BLUE}"), Run("!", f"bold {RED}")
 
 
-class ReplayScreen(Player):
+def _load_dialogs() -> None:
+    for name in ("screens.why", "widgets.settings_form", "screens.save", "screens.compare"):
+        import_module(f"tui.{name}")
+    import_module("tui.screens.picker").library(language())
+
+
+class ReplayScreen(Viewer):
     """Opens paused at `moment`, or at the deletion. Escape goes back to the screen below, if there is one."""
 
     CSS_PATH = "replay.tcss"
-    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("space", "play"),
-        Binding("right", "step(1)"),
-        Binding("left", "step(-1)"),
-        Binding("right_square_bracket,pagedown", "key_moment(1)"),
-        Binding("left_square_bracket,pageup", "key_moment(-1)"),
-        Binding("home", "start"),
-        Binding("end", "end"),
-        Binding("plus,equals_sign", "speed(1)"),
-        Binding("minus", "speed(-1)"),
-        Binding("z", "zoom(2)"),
-        Binding("x", "zoom(0.5)"),
-        Binding("tab", "turn(1)"),
-        Binding("shift+tab", "turn(-1)"),
-        *(Binding(str(number + 1), f"tab({number})") for number in range(len(VIEWS))),
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
-        Binding("n", "next_failure"),
-        Binding("question_mark", "help"),
+        Binding("enter", "why"),
+        Binding("o", "pick"),
+        Binding("w", "form"),
+        Binding("t", "signal('SIGTERM')"),
+        Binding("k", "signal('SIGKILL')"),
+        Binding("h", "hang"),
+        Binding("f", "telemetry"),
+        Binding("u", "undo"),
+        Binding("s", "save"),
+        Binding("p", "pin"),
+        Binding("c", "compare"),
         Binding("escape", "back"),
-        Binding("q", "dismiss"),
     ]
 
     def __init__(self, trace: Trace, moment: Moment | None = None) -> None:
-        super().__init__(trace)
-        self.playhead.go(moment or self.playhead.start)
-        self.header, self.narration = Header(self.playhead), Narration(self.playhead)
-        self.lanes = Lanes(trace, self.playhead.moment)
-        self.deck = Deck(self.playhead, self.lanes)
-        if moment is None:
-            self.narration.welcome()
-
-    def compose(self) -> ComposeResult:
-        yield from (self.header, self.lanes, self.deck, self.narration, KeyHints(*worded(HINTS)))
+        super().__init__(trace, moment)
+        self.experiment = Experiment(trace)
+        self.running = Background(self)
+        self._form: SettingsForm | None = None
 
     def on_mount(self) -> None:
-        self._share_out(self.app.size.height)
-        self.redraw()
+        self.set_timer(0.1, lambda: Background(self).start(_load_dialogs, lambda _: None))
 
-    def on_resize(self, resized: events.Resize) -> None:
-        self._share_out(resized.size.height)
-
-    def _share_out(self, height: int) -> None:
-        self.lanes.allow(10 + max(0, height - 25) // 2)
-
-    def redraw(self) -> None:
-        pace = f"{'▶' if self.playing else '‖'} {self.speed:g}×"
-        self.header.pace = [Run(f"  {pace}", f"bold {GREEN}" if self.playing else MUTED, "screen.play")]
-        self.lanes.go(self.playhead.moment)
-        for part in (self.header, self.deck, self.narration):
-            part.redraw()
-
-    def _moved(self) -> None:
-        self.pause()
-        self.narration.notice = None
-        self.redraw()
-
-    def action_play(self) -> None:
-        if self.playing:
-            self.pause()
-        else:
-            if self.playhead.moment == self.playhead.end:
-                self.playhead.go(self.playhead.start)
-            self.narration.notice = None
-            self.play(self.playhead.end)
-        self.redraw()
-
-    def action_go(self, at: Micros, event: int) -> None:
-        self.playhead.go(Moment(at, event))
-        self._moved()
-
-    def action_step(self, direction: int) -> None:
-        stride = self.lanes.picture.scale.ticks().step // STEPS_IN_A_TICK
-        (self.playhead.step_on if direction > 0 else self.playhead.step_back)(stride)
-        self._moved()
-
-    def action_key_moment(self, direction: int) -> None:
-        self.action_go(*(self.playhead.next_key() if direction > 0 else self.playhead.previous_key()))
-
-    def action_start(self) -> None:
-        self.action_go(*self.playhead.start)
-
-    def action_end(self) -> None:
-        self.action_go(*self.playhead.end)
-
-    def action_speed(self, by: int) -> None:
-        self.speed = SPEEDS[max(0, min(len(SPEEDS) - 1, SPEEDS.index(self.speed) + by))]
-        self.redraw()
-
-    def action_zoom(self, factor: float) -> None:
-        self.lanes.zoom(factor)
-        self.redraw()
-
-    def action_tab(self, number: int) -> None:
-        self.deck.action_tab(number)
-
-    def action_turn(self, by: int) -> None:
-        self.deck.turn(by)
-
-    def action_move(self, by: int) -> None:
-        self.deck.move(by)
-
-    def action_next_failure(self) -> None:
-        if not self.deck.view.select_next_failure():
-            self.narration.notice = Run("–", MUTED), say("replay.no-failure")
-        self.redraw()
-
-    def action_help(self) -> None:
-        self.app.push_screen(HelpScreen(say("replay.help.title"), worded(HELP), say("replay.help.about"), LEGEND))
+    @property
+    def trace(self) -> Trace:
+        return self.playhead.trace
 
     def action_back(self) -> None:
-        if len(self.app.screen_stack) > 2:  # the app's own blank screen is always at the bottom
+        if self.running.busy:
+            self.running.cancel()
+            self.tell(_NOTE, say("whatif.cancelled"))
+        elif self.has_class("what-if"):
+            self._close_form()
+        elif len(self.app.screen_stack) > 2:  # the app's own blank screen is always at the bottom
             self.dismiss()
 
-    def on_deck_moved(self) -> None:
-        self._moved()
+    # Running again
 
-    def on_lanes_scrubbed(self, scrubbed: Lanes.Scrubbed) -> None:
-        self.playhead.go_to_time(scrubbed.time)
-        self._moved()
+    def _run(self, run: Scenario | Trace, then: Callable[[Playhead], None]) -> None:
+        self.pause()
+        self.running.cancel()
+        if is_quick(run, self.trace):
+            then(prepared(run))
+        else:
+            self.running.start(lambda: prepared(run), then)
+            self.tell(Run("…", AMBER), say("whatif.running"))
 
-    def on_lanes_picked(self, picked: Lanes.Picked) -> None:
-        self.deck.reveal(picked.lane)
+    def _change(self, run: Scenario | Trace, what: str, go_to: Callable[[Trace], Moment] | None = None) -> None:
+        def changed(playhead: Playhead) -> None:
+            self.experiment.record(self.trace.scenario)
+            self._adopt(playhead, what, go_to(playhead.trace) if go_to else None)
+
+        self._run(run, changed)
+
+    def _adopt(self, playhead: Playhead, what: str, moment: Moment | None = None) -> None:
+        before, (outcome, verdict) = self.playhead, playhead.verdict
+        playhead.follow(before)
+        playhead.moment = moment or playhead.moment
+        self._show_run(playhead, same_scenario=True)
+        self.tell(glyph(outcome), say("whatif.result", what=what, now=verdict, before=before.verdict[1]))
+
+    def _show_run(self, playhead: Playhead, *, same_scenario: bool) -> None:
+        self.header.changed = self.experiment.changed
+        self.show(playhead, same_scenario=same_scenario)
+        if self._form:
+            self._form.show(common_first(self.trace.scenario), common_first(self.experiment.original.scenario))
+
+    def action_undo(self) -> None:
+        def undone(playhead: Playhead) -> None:
+            self.experiment.forget_last()
+            self._adopt(playhead, say("whatif.undone"))
+
+        if self.experiment.changed:
+            self._run(self.experiment.previous, undone)
+        else:
+            self.tell(_NOTE, say("whatif.nothing-to-undo"))
+
+    def action_pick(self) -> None:
+        from tui.screens.picker import PickerScreen
+
+        def opened(playhead: Playhead) -> None:
+            self.experiment = Experiment(playhead.trace, self.experiment.pinned)
+            self._show_run(playhead, same_scenario=False)
+            self.lanes.zoom(0)
+            self.narration.welcome()
+            self.redraw()
+
+        def picked(scenario: Scenario | None) -> None:
+            if scenario:
+                self._run(scenario, opened)
+
+        self.app.push_screen(PickerScreen(self.trace.scenario.name), picked)
+
+    # Why?
+
+    def action_why(self) -> None:
+        from tui.screens.why import WhyScreen
+
+        if (subject := self.deck.view.selected) is not None:
+            self.app.push_screen(WhyScreen(self.trace, subject, self.playhead.moment), self._answered)
+
+    async def _answered(self, answer: "Answer | None") -> None:
+        if isinstance(answer, Moment):
+            self.action_go(*answer)
+        elif isinstance(answer, str):
+            (await self._open_form()).select(answer)
+        elif answer:
+            self._change(answer.trace, changes_in_words(answer.changes))
+
+    # The form
+
+    async def action_form(self) -> None:
+        if self.has_class("what-if"):
+            self._close_form()
+        else:
+            await self._open_form()
+            self.tell(_NOTE, say("whatif.form" if self.trace.source == "model" else "whatif.form-on-real"))
+
+    async def _open_form(self) -> "SettingsForm":
+        from tui.widgets.settings_form import SettingsForm
+
+        self.add_class("what-if")
+        if self._form is None:
+            self._form = SettingsForm(common_first(self.experiment.original.scenario))
+            self._form.show(common_first(self.trace.scenario))
+            await self.mount(self._form, after=self.deck)
+        self.set_focus(self._form)
+        self.hints.show(*worded(FORM_HINTS))
+        return self._form
+
+    def _close_form(self) -> None:
+        self.set_focus(None)
+        self.remove_class("what-if")
+        self.hints.show(*worded(HINTS))
+
+    def action_tab(self, number: int) -> None:
+        self._close_form()
+        super().action_tab(number)
+
+    def on_settings_form_changed(self, changed: "SettingsForm.Changed") -> None:
+        changes = {changed.key: changed.written}
+        try:
+            self._change(sim.change(self.trace.scenario, changes), changes_in_words(changes))
+        except InputError as error:
+            self.tell(_PROBLEM, say_error(error))
+
+    # Interventions
+
+    def action_signal(self, name: str) -> None:
+        self._intervene(lambda trace, now: intervene.send_signal(trace, now, name), name)
+
+    def action_hang(self) -> None:
+        selected = self.deck.view.selected
+        child = selected if isinstance(selected, str) else ""
+        self._intervene(lambda trace, now: intervene.hang_child(trace, now, child), say("whatif.hang"))
+
+    def action_telemetry(self) -> None:
+        self._intervene(intervene.take_telemetry_down, say("whatif.telemetry"))
+
+    def _intervene(self, act: Callable[[Trace, int], Scenario], name: str) -> None:
+        now = self.playhead.moment.at
+        try:
+            scenario = act(self.trace, now)
+        except InputError as error:
+            self.pause()
+            self.tell(_PROBLEM, say_error(error))
+        else:
+            what = say("whatif.intervened", what=name, at=show_time(now))
+            self._change(scenario, what, lambda trace: intervene.moment_of_effect(trace, now))
+
+    # Keeping and comparing
+
+    def action_save(self) -> None:
+        from tui.screens.save import SaveScreen
+
+        def saved(path: Path | None) -> None:
+            if path:
+                self.tell(_NOTE, say("whatif.save.done", path=path))
+
+        scenario = self.trace.scenario
+        suggested = f"{Path(scenario.name).name or 'scenario'}-what-if.toml"
+        self.app.push_screen(SaveScreen(say("whatif.save.title"), suggested, to_toml(scenario)), saved)
+
+    def action_pin(self) -> None:
+        self.experiment.pinned = self.trace
+        self.tell(_NOTE, say("whatif.pinned"))
+
+    def action_compare(self) -> None:
+        from tui.screens.compare import CompareScreen
+
+        if (other := self.experiment.pinned or self.experiment.original) is self.trace:
+            self.tell(_NOTE, say("whatif.nothing-to-compare"))
+        else:
+            self.app.push_screen(CompareScreen(other, self.trace))

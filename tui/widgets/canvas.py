@@ -20,7 +20,11 @@ from tui.widgets.lines import Line
 @lru_cache(maxsize=1024)
 def _style(written: str, dark: bool, ground: Color) -> Style:
     theme = DARK if dark else LIGHT
-    return Style.parse(Template(f"{theme.foreground} on {ground.hex6} {written}").substitute(theme.variables))
+    style = Style.parse(Template(f"{theme.foreground} on {ground.hex6} {written}").substitute(theme.variables))
+    if style.dim:  # terminals differ too much in what they make of it
+        faded = Color.from_rich_color(style.color).blend(ground, 0.55)
+        style += Style(color=faded.rich_color, dim=False, bold=False)
+    return style
 
 
 class Canvas(Widget):

@@ -19,9 +19,9 @@ class Cursor:
         self._top = top = max(0, min(top, self.count - height))
         return range(top, min(self.count, top + height))
 
-    def row(self, index: int, line: Line, width: int, action: str = "select") -> Line:
+    def row(self, index: int, line: Line, width: int, action: str = "select", marked: bool = True) -> Line:
         """`line` behind a margin of two cells. A click on it runs `action` with its index."""
         chosen, click = index == self.index, f"{action}({index})"
-        line = fit([Run(" ▸" if chosen else "  ", BLUE), *line], width)
+        line = fit([Run(" ▸" if chosen and marked else "  ", BLUE), *line], width)
         line = [Run(run.text, run.style, run.action or click) for run in line]
         return restyled(line, BAND) if chosen else line

@@ -6,7 +6,7 @@ from textual import events
 from textual.geometry import Size
 from textual.message import Message
 
-from sim.analysis.lanes import Lane, timeline_of
+from sim.analysis.lanes import Lane, Timeline, timeline_of
 from sim.trace.state import Moment
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND, Micros
@@ -37,16 +37,17 @@ class Lanes(Canvas):
         super().__init__()
         self.hide_future, self._room = hide_future, room
         self._zoom = 1
+        self._picture: Picture | None = None
         self.show(trace, moment)
 
-    def show(self, trace: Trace, moment: Moment | None = None) -> None:
-        self._timeline, self._moment = timeline_of(trace), moment
+    def show(self, run: Trace | Timeline, moment: Moment | None = None) -> None:
+        self._timeline, self._moment = timeline_of(run) if isinstance(run, Trace) else run, moment
         self._centre()
         self.refresh(layout=True)
 
     def go(self, moment: Moment | None) -> None:
         self._moment = moment
-        if moment and not self.window[0] <= moment.at <= self.window[1]:
+        if moment and self._zoom > 1 and not self.window[0] <= moment.at <= self.window[1]:
             self._centre()
         self.redraw()
 
@@ -64,7 +65,7 @@ class Lanes(Canvas):
         span = self._timeline.end // self._zoom
         start = max(0, min((self._moment.at if self._moment else 0) - span // 2, self._timeline.end - span))
         self.window: Window = (start, start + max(span, 1))
-        self._picture: Picture | None = None
+        self._picture = None
         self._drawn = None
         self.refresh()
 

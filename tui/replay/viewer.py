@@ -1,0 +1,165 @@
+"""Watching a trace: moving through time, and selecting. ReplayScreen adds the means to change the run."""
+
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from sim.trace.state import Moment
+from sim.trace.trace import Trace
+from sim.units import Micros
+from tui.marks import GREEN
+from tui.replay.deck import VIEWS, Deck
+from tui.replay.header import Header
+from tui.replay.keys import HELP, HINTS, LEGEND, worded
+from tui.replay.narration import Narration
+from tui.replay.player import Player
+from tui.replay.playhead import Playhead
+from tui.screens.help import HelpScreen
+from tui.text import say
+from tui.widgets.budget_bar import BudgetBar
+from tui.widgets.key_hints import KeyHints
+from tui.widgets.lanes import Lanes
+from tui.widgets.lines import MUTED, Run
+
+SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64)
+STEPS_IN_A_TICK = 10
+ROOMY = 30  # rows from which the budget is always shown
+
+
+class Viewer(Player):
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "play"),
+        Binding("right", "step(1)"),
+        Binding("left", "step(-1)"),
+        Binding("right_square_bracket,pagedown", "key_moment(1)"),
+        Binding("left_square_bracket,pageup", "key_moment(-1)"),
+        Binding("home", "start"),
+        Binding("end", "end"),
+        Binding("plus,equals_sign", "speed(1)"),
+        Binding("minus", "speed(-1)"),
+        Binding("z", "zoom(2)"),
+        Binding("x", "zoom(0.5)"),
+        Binding("tab", "turn(1)"),
+        Binding("shift+tab", "turn(-1)"),
+        *(Binding(str(number + 1), f"tab({number})") for number in range(len(VIEWS))),
+        Binding("down", "move(1)"),
+        Binding("up", "move(-1)"),
+        Binding("n", "next_failure"),
+        Binding("question_mark", "help"),
+        Binding("q", "dismiss"),
+    ]
+
+    def __init__(self, trace: Trace, moment: Moment | None = None) -> None:
+        super().__init__(trace)
+        self.playhead.go(moment or self.playhead.start)
+        self.header, self.narration = Header(self.playhead), Narration(self.playhead)
+        self.lanes = Lanes(trace, self.playhead.moment)
+        self.deck = Deck(self.playhead, self.lanes)
+        self.budget, self.hints = BudgetBar(trace.scenario), KeyHints(*worded(HINTS))
+        if moment is None:
+            self.narration.welcome()
+
+    def compose(self) -> ComposeResult:
+        yield from (self.header, self.lanes, self.budget, self.deck, self.narration, self.hints)
+
+    def on_mount(self) -> None:
+        self._share_out(self.app.size.height)
+        self.redraw()
+
+    def on_resize(self, resized: events.Resize) -> None:
+        self._share_out(resized.size.height)
+
+    def _share_out(self, height: int) -> None:
+        self.lanes.allow(10 + max(0, height - ROOMY + 2) * 3 // 5)
+        self.set_class(height >= ROOMY, "roomy")
+
+    def show(self, playhead: Playhead, *, same_scenario: bool) -> None:
+        self.pause()
+        self.playhead = self.narration.playhead = playhead
+        self.header.show(playhead)
+        self.lanes.show(playhead.timeline, playhead.moment)
+        self.budget.show(playhead.trace.scenario)
+        self.deck.show(playhead, keep_place=same_scenario)
+
+    def tell(self, mark: Run, notice: str) -> None:
+        self.narration.notice = mark, notice
+        self.redraw()
+
+    def redraw(self) -> None:
+        pace = f"{'▶' if self.playing else '‖'} {self.speed:g}×"
+        self.header.pace = [Run(f"  {pace}", f"bold {GREEN}" if self.playing else MUTED, "screen.play")]
+        self.lanes.go(self.playhead.moment)
+        for part in (self.header, self.deck, self.narration):
+            part.redraw()
+
+    def _moved(self) -> None:
+        self.pause()
+        self.narration.notice = None
+        self.redraw()
+
+    def action_play(self) -> None:
+        if self.playing:
+            self.pause()
+        else:
+            if self.playhead.moment >= self.playhead.end:
+                self.playhead.go(self.playhead.start)
+            self.narration.notice = None
+            self.play(self.playhead.end)
+        self.redraw()
+
+    def action_go(self, at: Micros, event: int) -> None:
+        self.playhead.go(Moment(at, event))
+        self._moved()
+
+    def action_step(self, direction: int) -> None:
+        stride = self.lanes.picture.scale.ticks().step // STEPS_IN_A_TICK
+        (self.playhead.step_on if direction > 0 else self.playhead.step_back)(stride)
+        self._moved()
+
+    def action_key_moment(self, direction: int) -> None:
+        self.action_go(*(self.playhead.next_key() if direction > 0 else self.playhead.previous_key()))
+
+    def action_start(self) -> None:
+        self.action_go(*self.playhead.start)
+
+    def action_end(self) -> None:
+        self.action_go(*self.playhead.end)
+
+    def action_speed(self, by: int) -> None:
+        self.speed = SPEEDS[max(0, min(len(SPEEDS) - 1, SPEEDS.index(self.speed) + by))]
+        self.redraw()
+
+    def action_zoom(self, factor: float) -> None:
+        self.lanes.zoom(factor)
+        self.redraw()
+
+    def action_tab(self, number: int) -> None:
+        self.deck.action_tab(number)
+
+    def action_turn(self, by: int) -> None:
+        self.deck.turn(by)
+
+    def action_move(self, by: int) -> None:
+        self.deck.move(by)
+
+    def action_next_failure(self) -> None:
+        if self.deck.view.select_next_failure():
+            self.deck.redraw()
+        else:
+            self.tell(Run("–", MUTED), say("replay.no-failure"))
+
+    def action_help(self) -> None:
+        self.app.push_screen(HelpScreen(say("replay.help.title"), worded(HELP), say("replay.help.about"), LEGEND))
+
+    def on_deck_moved(self) -> None:
+        self._moved()
+
+    def on_lanes_scrubbed(self, scrubbed: Lanes.Scrubbed) -> None:
+        self.playhead.go_to_time(scrubbed.time)
+        self._moved()
+
+    def on_lanes_picked(self, picked: Lanes.Picked) -> None:
+        self.deck.reveal(picked.lane)

@@ -1,0 +1,56 @@
+"""Saving a scenario under a name that the user types."""
+
+from os.path import lexists
+from pathlib import Path
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+from textual.widgets import Input, Label
+
+from sim.errors import InputError
+from sim.reading.files import write_whole
+from tui.text import say, say_error
+from tui.widgets.key_hints import KeyHints
+
+
+class SaveScreen(ModalScreen[Path]):
+    """Writes `text` and returns the path. A file that exists is replaced only after a second Enter."""
+
+    CSS_PATH = "save.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
+
+    def __init__(self, title: str, suggested: str, text: str) -> None:
+        super().__init__()
+        self._heading, self._text = title, text
+        self._input, self._problem = Input(suggested, compact=True), Label(markup=False, classes="problem")
+        self._warned_of: Path | None = None
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title = self._heading
+            yield from (self._input, self._problem)
+            yield KeyHints(("enter", say("whatif.hint.save")), ("escape", say("whatif.hint.close")))
+
+    def on_input_changed(self) -> None:
+        self._warned_of = None
+        self._problem.update("")
+
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        if not (typed := submitted.value.strip()):
+            return
+        path = Path.home() / typed[2:] if typed.startswith("~/") else Path(typed)
+        if path.name and not path.suffix:
+            path = path.with_name(f"{path.name}.toml")
+        if lexists(path) and path != self._warned_of:
+            self._warned_of = path
+            self._problem.update(say("whatif.save.exists", path=path))
+            return
+        try:
+            write_whole(path, self._text)
+        except InputError as error:
+            self._problem.update(say_error(error))
+        else:
+            self.dismiss(path)

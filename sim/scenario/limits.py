@@ -1,7 +1,9 @@
 """What no single key can tell: whether a scenario makes sense as a whole, and whether it is too large to run."""
 
+from msgspec.structs import astuple
+
 from sim.errors import InputError, located
-from sim.scenario.distributions import average, quantile
+from sim.scenario.distributions import MAX_SAMPLES, Samples, average, quantile
 from sim.scenario.schema import MAX_REQUESTS, Scenario, Traffic
 from sim.units import NEVER, SECOND
 
@@ -21,11 +23,22 @@ def check_whole(scenario: Scenario) -> Scenario:
         if fault.kind == "child-hangs" and fault.child > scenario.children.count:
             with located(f"faults.{number}.child"):
                 raise InputError("there is no such child: children.count is {count}", count=scenario.children.count)
+    _refuse_too_many_samples(scenario)
     pools = scenario.routing.proxies * sum(each.connection == "keep-alive" for each in scenario.traffic.values())
     _refuse_over(pools, MAX_POOLS, "routing.proxies × keep-alive traffic")
     _refuse_over(expected_requests(scenario), MAX_REQUESTS, "traffic")
     _refuse_over(_expected_jobs(scenario), MAX_JOBS, "jobs")
     return scenario
+
+
+def _refuse_too_many_samples(scenario: Scenario) -> None:
+    """A saved scenario holds its samples, and must stay small enough to open again."""
+    tables = (scenario.pod, scenario.routing, scenario.service, scenario.jobs, scenario.children)
+    values = [value for table in (*tables, *scenario.traffic.values()) for value in astuple(table)]
+    if (count := sum(len(value.samples) for value in values if isinstance(value, Samples))) > MAX_SAMPLES:
+        raise InputError(
+            "the latency samples are {count:,} in all; the limit is {limit:,}", count=count, limit=MAX_SAMPLES
+        )
 
 
 def _refuse_over(count: float, limit: int, place: str) -> None:

@@ -84,6 +84,13 @@ def test_bases_have_a_depth_limit(load):
             load(f'base = "{depth - 1}.toml"', f"{depth}.toml")
 
 
+def test_samples_are_limited_in_all_so_that_a_saved_scenario_opens_again(monkeypatch):
+    monkeypatch.setattr("sim.scenario.limits.MAX_SAMPLES", 3)
+    one_file = sim.load("interview", {"jobs.duration": {"samples": [1, 2]}})
+    with pytest.raises(sim.InputError, match="4 in all"):
+        sim.change(one_file, {"traffic.api.duration": {"samples": [1, 2]}})
+
+
 def test_one_figure_of_a_distribution_or_a_list_can_be_set():
     scenario = sim.load("cleanup-twice", {"traffic.api.duration.p99": "9s", "signals.1.at": 4})
     assert (scenario.traffic["api"].duration.p99, scenario.signals[0].at) == (9e6, 4e6)

@@ -46,7 +46,7 @@ def progress(label: str) -> Iterator[Callable[[float, float], None]]:
         yield lambda done, total: bar.update(task, completed=done, total=total)
 
 
-def require_terminal() -> None:
+def require_terminal(instead: str = "gracelab run") -> None:
     """Before opening a screen."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise Unsupported("this opens a screen and needs a terminal; `gracelab run` prints instead")
+        raise Unsupported("this opens a screen and needs a terminal; `{instead}` prints instead", instead=instead)

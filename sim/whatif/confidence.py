@@ -1,0 +1,96 @@
+"""Confidence bounds. `miss` is the chance that one side of a bound is wrong, so 0.025 gives a 95% interval."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import lru_cache
+from math import exp, lgamma, log, log1p, sqrt
+from typing import NamedTuple
+
+TWO_SIDED = 0.025
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+    def map(self, rising: Callable[[float], float]) -> "Estimate":
+        return Estimate(*map(rising, self))
+
+
+@lru_cache(maxsize=4096)
+def share(hits: float, trials: float, miss: float = TWO_SIDED) -> Estimate:
+    """Clopper and Pearson's exact bounds for independent trials. With no trials, nothing is known."""
+    rest = trials - hits
+    low = _solve(lambda chance: _beta(hits, rest + 1, chance), miss, 1) if hits else 0
+    high = _solve(lambda chance: _beta(hits + 1, rest, chance), 1 - miss, 1) if rest else 1
+    return Estimate(hits / trials if trials else 0, low, high)
+
+
+def count(total: int, clumping: float = 1, burst: float = 1, miss: float = TWO_SIDED) -> Estimate:
+    """Exact Poisson bounds, or Fay and Feuer's wider ones if the variance is `clumping` times a Poisson count's.
+
+    Their upper bound allows for one more `burst` than was seen.
+    """
+    variance = total * clumping
+    low = _gamma_quantile(total, variance, miss) if total else 0
+    return Estimate(total, low, _gamma_quantile(total + burst, variance + burst**2, 1 - miss))
+
+
+@lru_cache(maxsize=64)
+def ranks(runs: int, fraction: float) -> tuple[int, int]:
+    """Which of the sorted runs, from 1, enclose a percentile. 0 or `runs + 1` means too few runs for that side."""
+
+    def at_least(many: int) -> float:
+        return _beta(many, runs - many + 1, fraction)
+
+    places = range(1, runs + 1)
+    low = bisect_left(places, True, key=lambda many: at_least(many) < 1 - TWO_SIDED)
+    return low, 1 + bisect_left(places, True, key=lambda many: at_least(many) <= TWO_SIDED)
+
+
+def _solve(rising: Callable[[float], float], wanted: float, most: float) -> float:
+    low, high = 0.0, most
+    while high - low > 1e-7 * high > 1e-30:
+        middle = (low + high) / 2
+        low, high = (middle, high) if rising(middle) < wanted else (low, middle)
+    return (low + high) / 2
+
+
+@lru_cache(maxsize=4096)
+def _gamma_quantile(mean: float, variance: float, chance: float) -> float:
+    shape = mean**2 / variance
+    return variance / mean * _solve(lambda x: _gamma(shape, x), chance, shape + 8 * sqrt(shape) + 20)
+
+
+# SciPy has the two functions below, but would take longer to import than most sweeps take to run.
+
+
+def _gamma(shape: float, x: float) -> float:
+    """The regularised incomplete gamma function: the chance that a Poisson count of mean x reaches `shape`."""
+    term = total = exp(shape * log(x) - x - lgamma(shape + 1))
+    while term > 1e-12 * total:
+        shape += 1
+        term *= x / shape
+        total += term
+    return total
+
+
+def _beta(a: float, b: float, x: float) -> float:
+    """The regularised incomplete beta function, as a continued fraction by Lentz's method."""
+    if x > (a + 1) / (a + b + 2):
+        return 1 - _beta_below_mean(b, a, 1 - x) if x < 1 else 1
+    return _beta_below_mean(a, b, x)
+
+
+def _beta_below_mean(a: float, b: float, x: float) -> float:
+    above, below = 1.0, 1 / (1 - (a + b) * x / (a + 1))
+    fraction, m = below, 0
+    while not m or abs(above * below - 1) > 1e-10:
+        m += 1
+        even = m * (b - m) * x / ((a + 2 * m - 1) * (a + 2 * m))
+        odd = -(a + m) * (a + b + m) * x / ((a + 2 * m) * (a + 2 * m + 1))
+        for step in (even, odd):
+            above, below = 1 + step / above, 1 / (1 + step * below)
+            fraction *= above * below
+    return exp(lgamma(a + b) - lgamma(a) - lgamma(b) + a * log(x) + b * log1p(-x)) * fraction / a

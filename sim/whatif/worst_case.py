@@ -1,0 +1,115 @@
+"""The slowest exit that a scenario allows. The grace must fit that, not only the runs that happened to be drawn."""
+
+from math import ceil
+
+from msgspec.structs import replace
+
+from sim.model.pod import simulate
+from sim.scenario.distributions import Drawn, Exponential, LogNormal, average, quantile
+from sim.scenario.distributions.py
+sim.scenario.latency.cells import LONGEST
+from sim.scenario.limits import expected_requests
+from sim.scenario.schema import Jobs, Scenario, Traffic
+from sim.trace.events import POD, SIDECAR, Kind
+from sim.trace.trace import Trace
+from sim.units import NEVER, SECOND, Micros
+
+# No time covers all of a distribution that has no end. It is covered in all but this share of terminations.
+TAIL = 1e-4
+_ALL = 1 - 1e-15
+
+
+def has_tail(duration: Drawn) -> bool:
+    return isinstance(duration, LogNormal | Exponential)
+
+
+def ceiling(duration: Drawn, draws: int = 1) -> Micros:
+    """The longest of that many draws."""
+    return quantile(duration, (1 - TAIL) ** (1 / max(1, draws)) if has_tail(duration) else _ALL)
+
+
+def whole_seconds(time: float) -> int:
+    return ceil(time / SECOND)
+
+
+def slowest_proxy(scenario: Scenario) -> Micros:
+    return ceiling(scenario.routing.propagation, scenario.routing.proxies)
+
+
+def probe_time(scenario: Scenario) -> Micros:
+    """The longest that the probe needs to notice, where routing waits for it."""
+    routing = scenario.routing
+    return routing.probe_period * routing.probe_threshold if routing.removed_by == "readiness" else 0
+
+
+def longest_job(scenario: Scenario) -> Micros:
+    return ceiling(scenario.jobs.duration, scenario.jobs.consumers)
+
+
+def longest_work(scenario: Scenario, spared: float) -> Micros:
+    """By this time all requests that can end have, but for the share `spared` of each class."""
+    ending = [each for each in scenario.traffic.values() if average(each.duration) < NEVER]
+    longest = max((_longest_request(each, 1 - spared) for each in ending), default=0)
+    if workers := scenario.service.concurrency:
+        slowest = max((average(each.duration) for each in ending), default=0)
+        longest += ceil(2 * expected_requests(scenario) * slowest / workers)
+    return min(longest, LONGEST // 4)
+
+
+def _longest_request(traffic: Traffic, chance: float) -> Micros:
+    if traffic.in_flight == "steady" and not isinstance(traffic.duration, int):
+        return traffic.duration.caught_running([chance])[0]
+    return quantile(traffic.duration, chance)
+
+
+def slowest_exit(scenario: Scenario) -> Trace:
+    """A run with a day of grace, in which a request outlasts the deadline and every other step takes its longest."""
+    pod, service, children = scenario.pod, scenario.service, scenario.children
+    hook = ceiling(pod.pre_stop)
+    signalled = min(hook, pod.pre_stop_fails_after)
+    closed = signalled + min(service.keep_serving, service.drain_deadline)
+    request = NEVER if service.drain_deadline < NEVER else closed + longest_work(scenario, TAIL / 100)
+    return simulate(
+        replace(
+            scenario,
+            pod=replace(pod, grace=LONGEST, pre_stop=hook),
+            traffic={"slowest": Traffic(in_flight=1, duration=request)} if scenario.traffic else {},
+            service=replace(service, flush=ceiling(service.flush)),
+            jobs=_last_job(scenario, closed, signalled + service.drain_deadline),
+            children=replace(children, exit_takes=ceiling(children.exit_takes, children.count)),
+        )
+    )
+
+
+def _last_job(scenario: Scenario, closed: Micros, deadline: Micros) -> Jobs:
+    """One job that ends as late as any could: fetched as admission closes, and not given up."""
+    jobs = scenario.jobs
+    ack = jobs.ack_takes if jobs.ack == "after" else 0
+    limit = {"finish": NEVER, "requeue": deadline, "finish-or-release": deadline - ack, "abandon": closed}[jobs.on_stop]
+    # An app that never stops would fetch jobs all day, so none may be short.
+    ends_at = max(min(closed + longest_job(scenario), limit), SECOND)
+    return replace(jobs, consumers=min(jobs.consumers, 1), duration=ends_at)
+
+
+def spending(slowest: Trace) -> dict[str, Micros]:
+    """What each stretch of the slowest exit is for, in order."""
+    exited = slowest.time_of(Kind.CONTAINER_EXITED, POD) or 0
+
+    def last(kind: Kind, subject: str | None = None) -> Micros:
+        return min(exited, events[-1].at) if (events := slowest.all(kind, subject)) else exited
+
+    signalled = min(last(Kind.STOP_SIGNAL_SENT, POD), last(Kind.SHUTDOWN_BEGAN))
+    # A sidecar that never exits by itself is killed under any grace, so no time is set aside for it.
+    sidecar = None if slowest.first(Kind.SIGKILL_SENT, SIDECAR) else slowest.time_of(Kind.CONTAINER_EXITED, SIDECAR)
+    ends = {
+        "hook": signalled,
+        "keep-serving": min(signalled + slowest.scenario.service.keep_serving, last(Kind.DRAINED)),
+        "drain": last(Kind.DRAINED),
+        "children": last(Kind.FLUSH_STARTED),
+        "flush": exited,
+        "sidecar": sidecar or 0,
+    }
+    parts: dict[str, Micros] = {}
+    for name, end in ends.items():
+        parts[name] = max(0, end - sum(parts.values()))
+    return parts

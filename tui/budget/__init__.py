@@ -1,0 +1,1 @@
+"""Sweeps and tuned budgets, for the terminal and for files."""

@@ -1,0 +1,95 @@
+"""A sweep as a heat map, for print and for the screen. The last key runs across, and the others down."""
+
+from collections.abc import Callable, Sequence
+from decimal import ROUND_HALF_UP
+from math import log
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from sim.whatif.sweep import Cell, Sweep
+from tui.budget.figures import Format, amount, as_typed, percent, seconds
+from tui.marks import AMBER, BLUE, GREEN, MARKS, PURPLE, RED
+from tui.text import say
+from tui.widgets.lines import BAND, MUTED, Line, Run, clip, fit, restyled
+
+
+class Metric(NamedTuple):
+    of: Callable[[Cell], float]
+    show: Format
+
+
+def _worst_class(cell: Cell) -> float:
+    return max((each.lost_share.value for each in cell.classes.values()), default=0)
+
+
+METRICS = {
+    "lost": Metric(lambda cell: cell.lost_per_run.value, amount),
+    "class": Metric(_worst_class, percent),
+    "killed": Metric(lambda cell: cell.kill_rate.value, percent),
+    "exit": Metric(lambda cell: cell.exit_at[99].value, seconds),
+    "jobs": Metric(lambda cell: cell.jobs_per_run["lost"].value, amount),
+}
+_NONE = Run("·", GREEN)
+_SHADES = (Run("░", BLUE), Run("▒", PURPLE), Run("▓", AMBER), Run("█", RED))
+_KILLED = Run(MARKS["killed"].glyph, f"bold {RED}")
+_WIDEST_LABEL = 30
+
+
+class Heat:
+    def __init__(self, result: Sweep, metric: str) -> None:
+        self.metric, self._cells = metric, result.cells
+        *down, across = result.axes or [""]
+        self._down, self._across = " · ".join(down), across
+        self.columns = [as_typed(value) for value in result.axes.get(across, [""])]
+        firsts = result.cells[:: len(self.columns)]
+        self.rows = [" · ".join(as_typed(cell.set[key]) for key in down) for cell in firsts]
+        self._values = list(map(METRICS[metric].of, result.cells))
+        self._least, self._most = min(filter(None, self._values), default=0), max(self._values)
+        self._label_width = min(_WIDEST_LABEL, max(map(cell_len, [self._down, *self.rows]))) + 1
+        figures = [self._show(value) for value in (self._least, self._most, self._most * 0.777)]
+        self._cell_width = max(max(map(len, figures)) + 6, min(_WIDEST_LABEL, max(map(cell_len, self.columns))) + 2)
+
+    def _show(self, value: float) -> str:
+        return METRICS[self.metric].show(value, ROUND_HALF_UP)
+
+    def _shade(self, value: float) -> Run:
+        """By ratio, since losses differ by powers of ten."""
+        if not value:
+            return _NONE
+        part = log(value / self._least) / log(self._most / self._least) if self._most > self._least else 1
+        return _SHADES[min(len(_SHADES) - 1, int(part * len(_SHADES)))]
+
+    def columns_in(self, width: int) -> int:
+        return max(1, (width - self._label_width) // self._cell_width)
+
+    def draw(self, rows: Sequence[int], columns: range, chosen: int | None = None, room: int = 0) -> list[Line]:
+        """`chosen` is a place in the sweep's cells. Cells grow to fill a width of `room`."""
+        width = max(self._cell_width, min(20, (room - self._label_width) // len(columns)))
+        more = ("‹ " if columns.start else "") + self._across + (" ›" if columns.stop < len(self.columns) else "")
+        heads = [Run(" " + clip(self.columns[column], width - 1), "bold") for column in columns]
+        lines = [[Run(" " * (self._label_width + 1) + more, MUTED)], [self._label(self._down, MUTED), *heads]]
+        for row in rows:
+            places = [row * len(self.columns) + column for column in columns]
+            cells = [run for place in places for run in self._cell(place, place == chosen, width)]
+            lines.append([self._label(self.rows[row], "bold"), *cells])
+        return lines
+
+    def _label(self, text: str, style: str) -> Run:
+        return Run(clip(text, self._label_width - 1) + " ", style)
+
+    def _cell(self, place: int, chosen: bool, width: int) -> Line:
+        shade = self._shade(self._values[place])
+        line = [
+            Run("▸" if chosen else " ", "bold"),
+            shade._replace(text=shade.text * (2 + (width - self._cell_width) // 2)),
+            Run(" " + self._show(self._values[place]), "bold" if chosen else ""),
+            *([_KILLED] if self._cells[place].kill_rate.value else []),
+        ]
+        line = [run._replace(action=f"choose({place})") for run in fit(line, width)]
+        return restyled(line, BAND) if chosen else line
+
+    def legend(self) -> Line:
+        scale = [Run(f"   {self._show(self._least)} ", MUTED), *_SHADES, Run(f" {self._show(self._most)}", MUTED)]
+        killed = [Run("   "), _KILLED, Run(" " + say("budget.heat.some-killed"), MUTED)]
+        return [_NONE, Run(" " + say("budget.heat.none"), MUTED), *(scale if self._most else []), *killed]

@@ -1,0 +1,149 @@
+"""A tuning as sections, which the terminal and the Markdown report both show."""
+
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from sim.scenario.schema import Scenario
+from sim.units import NEVER, SECOND, Micros
+from sim.whatif.search import PRE_STOP
+from sim.whatif.sweep import Cell
+from sim.whatif.trials import MISS, SEEDS_APART, ClassProof
+from sim.whatif.tune import Answer, Tuning
+from tui.budget.figures import at_most, bounded, percent, seconds
+from tui.text import say
+
+
+class Section(NamedTuple):
+    title: str
+    text: str = ""
+    code: str = ""
+    language: str = ""
+    head: Sequence[str] = ()
+    rows: Sequence[Sequence[str]] = ()
+    bullets: Sequence[str] = ()
+
+
+def headline(tuning: Tuning) -> str:
+    if tuning.answer is None:
+        return say("budget.none-held", keys=", ".join(tuning.held)) if tuning.held else say("budget.none")
+    return ", ".join(f"{key} = {value}" for key, value in tuning.answer.set.items())
+
+
+def sections(tuning: Tuning, command: Sequence[str]) -> Iterator[Section]:
+    """`command` is the scenario and its options, as the user gave them."""
+    if answer := tuning.answer:
+        yield Section(say("budget.title.kubernetes"), code=kubernetes_yaml(tuning, answer), language="yaml")
+        yield Section(say("budget.title.app"), bullets=list(_in_the_app(answer.scenario)))
+        yield Section(say("budget.title.seconds"), say("budget.slowest"), rows=list(_spending(answer)))
+        yield _evidence(tuning, answer)
+        if answer.smaller:
+            yield _smaller(answer)
+        if answer.cautions:
+            yield Section(say("budget.title.cautions"), bullets=[say(each) for each in answer.cautions])
+    elif tuning.obstacle:
+        chain = [("← " if place else "") + say(link.text) for place, link in enumerate(tuning.causes)]
+        yield Section(say("budget.title.why"), say(tuning.obstacle), rows=[[link] for link in chain])
+    yield Section(say("budget.title.assumed"), bullets=[say(each) for each in tuning.assumptions])
+    if answer:
+        changes = [word for key, value in answer.set.items() for word in ("--set", f"{key}={value}")]
+        seeds = ["--seed", str(answer.proof.seeds.start), "--runs", str(len(answer.proof.seeds))]
+        yield Section(say("budget.title.check"), code=shlex.join(["gracelab", "sweep", *command, *changes, *seeds]))
+
+
+def kubernetes_yaml(tuning: Tuning, answer: Answer) -> str:
+    """Only numbers come from the scenario, so nothing needs quoting."""
+    pod, sidecar = answer.scenario.pod, answer.scenario.sidecar
+    lines = [
+        f"spec:  # {say('budget.yaml.spec')}",
+        f"  terminationGracePeriodSeconds: {pod.grace // SECOND}",
+    ]
+    containers = []
+    if PRE_STOP in tuning.held:
+        lines += [f"  # {say('budget.yaml.own-hook')}"] if pod.pre_stop else []
+    elif isinstance(pod.pre_stop, int) and pod.pre_stop:
+        containers += _sleeping("app", pod.pre_stop)
+    else:
+        lines.append(f"  # {say('budget.yaml.no-hook')}")
+    if sidecar.kind == "ordinary" and sidecar.pre_stop and "sidecar.pre_stop" not in tuning.held:
+        containers += _sleeping("sidecar", sidecar.pre_stop)
+    if containers:
+        lines += ["  containers:", *containers, *(f"# {line}" for line in say("budget.yaml.sleep").splitlines())]
+    return "\n".join(lines)
+
+
+def _sleeping(container: str, time: Micros) -> list[str]:
+    return [
+        f"    - name: {container}  # {say('budget.yaml.name')}",
+        "      lifecycle:",
+        "        preStop:",
+        "          sleep:",
+        f"            seconds: {time // SECOND}",
+    ]
+
+
+def _in_the_app(tuned: Scenario) -> Iterator[str]:
+    service = tuned.service
+    if service.keep_serving:
+        yield say("budget.app.keep-serving", time=seconds(service.keep_serving))
+    if service.drain_deadline >= NEVER:
+        yield say("budget.app.no-deadline")
+    elif 0 < service.keep_serving < service.drain_deadline:
+        rest = seconds(service.drain_deadline - service.keep_serving)
+        yield say("budget.app.deadline-after", time=seconds(service.drain_deadline), rest=rest)
+    else:
+        yield say("budget.app.deadline", time=seconds(service.drain_deadline))
+
+
+def _spending(answer: Answer) -> Iterator[list[str]]:
+    spare, start = answer.scenario.pod.grace - sum(answer.spending.values()), 0
+    for part, time in (answer.spending | ({"spare": spare} if spare > 0 else {})).items():
+        span = f"{start / SECOND:.1f} – {(start + time) / SECOND:.1f} s"
+        yield [span, say(f"budget.part.{part}"), say(f"budget.purpose.{part}")]
+        start += time
+
+
+def _evidence(tuning: Tuning, answer: Answer) -> Section:
+    seeds, totals, classes = answer.proof
+    has = {"killed": True, "lag": bool(classes), "job-lost": answer.scenario.jobs.consumers > 0}
+    rows = [
+        [
+            say(f"budget.mishap.{mishap}"),
+            say("budget.of-runs", count=totals.runs_with[mishap], runs=totals.runs),
+            at_most(totals.rate(mishap, MISS)),
+        ]
+        for mishap, applies in has.items()
+        if applies
+    ]
+    rows += [_class_row(name, proof) for name, proof in classes.items()]
+    attempt = (seeds.start - tuning.given.seed) // SEEDS_APART
+    text = say("budget.evidence", runs=len(seeds), seed=seeds.start, limit=percent(tuning.max_loss))
+    notes = [say("budget.raised", count=attempt - 1)] if attempt > 1 else []
+    notes += [say("budget.own-runs")] if any(proof.own_runs for proof in classes.values()) else []
+    head = ["", say("budget.column.seen"), say("budget.column.at-most")]
+    return Section(say("budget.title.evidence"), text, head=head, rows=rows, bullets=notes)
+
+
+def _class_row(name: str, proof: ClassProof) -> list[str]:
+    label = say("budget.mishap.class", name=name) + (" †" if proof.own_runs else "")
+    if not proof.sent:
+        return [label, say("budget.no-requests"), "–"]
+    seen = say("budget.of-requests", lost=proof.lost, sent=proof.sent, share=percent(proof.share.value))
+    return [label, seen, at_most(proof.share)]
+
+
+def _smaller(answer: Answer) -> Section:
+    rows = []
+    for grace, same, cut in answer.smaller:
+        rows.append([seconds(grace), *_cost(same)])
+        rows += [["", *_cost(cut)]] if cut else []
+    head = [say(f"budget.column.{name}") for name in ("grace", "deadline", "killed", "lost")]
+    has_jobs = any(cell.jobs_per_run["lost"].value for row in answer.smaller for cell in row[1:] if cell)
+    head += [say("budget.column.jobs-lost")] if has_jobs else []
+    text = say("budget.smaller", runs=answer.smaller[0].same_deadline.runs)
+    return Section(say("budget.title.smaller"), text, head=head, rows=[row[: len(head)] for row in rows])
+
+
+def _cost(cell: Cell) -> list[str]:
+    deadline = cell.set["service.drain_deadline"].replace("s", " s")
+    return [deadline, bounded(cell.kill_rate, percent), bounded(cell.lost_per_run), bounded(cell.jobs_per_run["lost"])]

@@ -8,8 +8,7 @@ from msgspec.structs import replace
 from sim import linux
 from sim.analysis.outcomes import exit_code
 from sim.errors import InputError
-from sim.scenario.distributions.py
-sim.scenario.latency.cells import LONGEST
+from sim.scenario.distributions import LONGEST
 from sim.scenario.limits import check_whole
 from sim.scenario.schema import Jobs, Scenario
 from sim.trace.events import Kind

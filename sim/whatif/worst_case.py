@@ -5,9 +5,7 @@ from math import ceil
 from msgspec.structs import replace
 
 from sim.model.pod import simulate
-from sim.scenario.distributions import Drawn, Exponential, LogNormal, average, quantile
-from sim.scenario.distributions.py
-sim.scenario.latency.cells import LONGEST
+from sim.scenario.distributions import LONGEST, Drawn, Exponential, LogNormal, average, quantile
 from sim.scenario.limits import expected_requests
 from sim.scenario.schema import Jobs, Scenario, Traffic
 from sim.trace.events import POD, SIDECAR, Kind

@@ -40,8 +40,7 @@ class Pair(Struct, gc=False):
 
     def splits_on(self, field: str) -> bool:
         """Whether this step of a request's life, such as `started_at`, happened in just one of the runs."""
-        values = [getattr(side, field) for side in self.sides]
-        return sum(value is not None and value is not False for value in values) == 1
+        return (getattr(self.a, field, None) is None) != (getattr(self.b, field, None) is None)
 
 
 class Boundaries:
@@ -133,7 +132,7 @@ class CloseCalls:
 
     def _follow_pool(self, pool: list[Pair]) -> None:
         """Once a close call has left a pool with other connections, later requests find or miss one by its doing."""
-        rerouted = [pair for pair in pool if not (pair.a and pair.b) or pair.splits_on("reused")]
+        rerouted = [pair for pair in pool if not (pair.a and pair.b) or pair.a.reused != pair.b.reused]
         if not rerouted:
             return
         first = rerouted[0]

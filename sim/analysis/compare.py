@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from heapq import merge
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -74,10 +74,18 @@ class Comparison:
         """A timer was later than the tolerance, so a difference may be the machine's and not the service's."""
         return any(run.measurement and run.measurement.lateness > self.tolerance for run in (self.a, self.b))
 
+    @cached_property
+    def _in_order(self) -> list[Difference | Pair]:
+        found: list[Difference | Pair] = [*self.others, *(p for p in self.pairs if p.status in ("differs", "late"))]
+        return sorted(found, key=lambda each: _parts_at(each) if isinstance(each, Pair) else each.at)
+
+    def difference(self, index: int) -> Difference:
+        """Counted in order of time."""
+        found = self._in_order[index]
+        return difference_of(found) if isinstance(found, Pair) else found
+
     def differences(self) -> Iterator[Difference]:
-        """In order of time."""
-        pairs = sorted((pair for pair in self.pairs if pair.status in ("differs", "late")), key=_parts_at)
-        return merge(self.others, map(difference_of, pairs), key=lambda difference: difference.at)
+        return map(self.difference, range(self.difference_count))
 
     @property
     def first(self) -> Difference | None:

@@ -49,6 +49,13 @@ def test_every_scenario_agrees_with_itself():
         assert (result.agree, result.first, result.too_close) == (True, None, 0), scenario.name
 
 
+def test_no_close_call_hides_what_a_fix_changes():
+    for scenario in built_in():
+        if scenario.fix:
+            repaired = measured(sim.simulate(sim.change(scenario, scenario.fix)), speed=10, lateness=100 * MILLISECOND)
+            assert not compare(sim.simulate(scenario), repaired).agree, scenario.name
+
+
 @pytest.mark.parametrize(
     ("margin", "speed", "lateness", "excused"),
     [(10_000, 1, 0, True), (10_001, 1, 0, False), (13_000, 1, 3000, True), (13_001, 1, 3000, False)]

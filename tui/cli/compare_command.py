@@ -18,7 +18,7 @@ from tui.cli.output import console, print_json, progress, require_terminal
 from tui.comparison import tables, words
 from tui.comparison.lanes import PairedLanes
 from tui.text import say
-from tui.widgets.lines import MUTED, Line, Run, fit, hanging, to_text
+from tui.widgets.lines import MUTED, Line, Run, hanging, to_text
 
 RECORDING = "recording"
 MOST_PRINTED, MOST_IN_JSON = 8, 1_000
@@ -88,18 +88,18 @@ def _show(a: Trace, b: Trace) -> Comparison:
 
 def _print(result: Comparison) -> None:
     out = console()
-    width, first = max(out.width, 60), result.first
+    width, first, lanes = min(max(out.width, 60), 160), result.first, PairedLanes(result)
     names = [words.name_line(tag, run) for tag, run in zip(words.TAGS, (result.a, result.b), strict=True)]
     parts = [
         names,
-        [[Run(" "), *line] for line in words.changed_settings(result)],
-        [fit(line, width) for line in PairedLanes(result).draw(min(width, 160), first.at if first else None)],
+        words.changed_settings(result),
+        ([lanes.pointer(width, first.at, say("compare.part-here"))] if first else []) + lanes.draw(width),
         tables.outcomes(result),
         tables.requests(result),
         _differences(result, width),
         hanging([Run(" ")], rules, width, MUTED) if (rules := words.rules(result)) else [],
     ]
-    for line in [*(line for part in parts if part for line in (*part, [])), [Run(" "), *words.verdict(result)]]:
+    for line in words.paragraphs(*parts, [[Run(" "), *words.verdict(result)]]):
         text = to_text(line)
         text.rstrip()
         out.print(text, soft_wrap=True)

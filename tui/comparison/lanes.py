@@ -4,6 +4,7 @@ from typing import get_args
 
 from sim.analysis.compare import Comparison
 from sim.analysis.lanes import Group, Lane, Timeline, timeline_of
+from sim.analysis.lanes import Line as Limit
 from sim.trace.state import moment_at
 from sim.units import Micros
 from tui.comparison.words import TAGS
@@ -37,6 +38,7 @@ class PairedLanes:
             Timeline([lanes[key] for key in shown], timeline.lines, self.end)
             for lanes, timeline in zip((ours, theirs), timelines, strict=True)
         ]
+        self._timelines.append(Timeline([], _limits(timelines), self.end))
         self._pictures: dict[int, list[Picture]] = {}
 
     def _at_width(self, width: int) -> list[Picture]:
@@ -47,32 +49,32 @@ class PairedLanes:
     def scale(self, width: int) -> Scale:
         return self._at_width(width)[0].scale
 
-    def draw(self, width: int, parting: Micros | None, playhead: Micros | None = None) -> list[Line]:
+    def draw(self, width: int, playhead: Micros | None = None) -> list[Line]:
+        *pictures, limits = self._at_width(width)
         ours, theirs = (
             picture.draw(None if playhead is None else moment_at(run, playhead))
-            for picture, run in zip(self._at_width(width), self._runs, strict=True)
+            for picture, run in zip(pictures, self._runs, strict=True)
         )
-        blank = Run(" " * LABEL)
-        lines = [[Run(" " * (MARGIN - LABEL)), *ours[0]]]
+        indent = Run(" " * (MARGIN - LABEL))
+        lines = [[indent, *ours[0]]]
         for (name, *a), (_, *b) in zip(ours[1:-1], theirs[1:-1], strict=True):
-            lines += [[name._replace(style=""), TAGS[0], *a], [blank, TAGS[1], *b]]
-        if _text(ours[-1]) == _text(theirs[-1]):
-            lines.append([Run(" " * MARGIN), *ours[-1][1:]])
-        else:
-            lines += [[blank, tag, *limits[1:]] for tag, limits in zip(TAGS, (ours[-1], theirs[-1]), strict=True)]
-        if parting is not None and parting <= self.end:
-            lines.append(self._pointer(width, parting))
+            lines += [[name._replace(style=""), TAGS[0], *a], [Run(" " * LABEL), TAGS[1], *b]]
+        lines.append([indent, *limits.draw()[-1]])
         if self._left_out:
             lines.append([Run(" " + say("export.left-out", count=self._left_out), MUTED)])
         return [fit(line, width) for line in lines]
 
-    def _pointer(self, width: int, at: Micros) -> Line:
-        column, words = MARGIN + self.scale(width).column(at), say("compare.part-here")
-        after = [Run(f"▲ {words}", f"bold {RED}")]
+    def pointer(self, width: int, at: Micros, words: str) -> Line:
+        """A line to stand above the axis. What is judged after the run is pointed out at its end."""
+        column = MARGIN + self.scale(width).column(min(at, self.end))
+        after = [Run(f"▼ {words}", f"bold {RED}")]
         if column + width_of(after) <= width:
             return [Run(" " * column), *after]
-        return [Run(" " * (column + 1 - width_of(after))), Run(f"{words} ▲", f"bold {RED}")]
+        return [Run(" " * (column + 1 - width_of(after))), Run(f"{words} ▼", f"bold {RED}")]
 
 
-def _text(line: Line) -> str:
-    return "".join(run.text for run in line)
+def _limits(timelines: list[Timeline]) -> list[Limit]:
+    """Those of both runs. Two of a kind that lie close together need one name."""
+    ours, theirs = (timeline.lines for timeline in timelines)
+    close = max(timeline.end for timeline in timelines) // 10
+    return ours + [b for b in theirs if not any(a.kind == b.kind and abs(a.at - b.at) < close for a in ours)]

@@ -13,7 +13,7 @@ from tui.widgets.lines import FAINT, MUTED, Line, Run, fit, glyph
 
 _SAME = Run("=", FAINT)
 SIGNS: dict[Status, Run] = {"same": _SAME, "differs": APART, "late": APART, "close": CLOSE, "follows": CLOSE}
-_HEAD, _COLUMN = 20, 27  # cells
+_HEAD, _COLUMN = 23, 26  # cells
 _TIMES = {"stop-signal": Kind.STOP_SIGNAL_SENT, "sigkill": Kind.SIGKILL_SENT, "exit": Kind.CONTAINER_EXITED}
 
 

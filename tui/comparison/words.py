@@ -21,6 +21,11 @@ def exact(time: Micros) -> str:
     return f"{time / SECOND:.2f} s"
 
 
+def paragraphs(*parts: list[Line]) -> list[Line]:
+    """With an empty line between any two that are not empty."""
+    return [line for part in parts if part for line in ([], *part)][1:]
+
+
 def name_line(tag: Run, trace: Trace) -> Line:
     about = say("run.heading", source=source_of(trace), seed=trace.scenario.seed)
     if taken := trace.measurement:
@@ -34,7 +39,8 @@ def verdict(result: Comparison) -> Line:
     else:
         line = [Run(f"≠ {say('compare.differ', count=result.difference_count)}", f"bold {RED}")]
     if result.slack:
-        line.append(Run(" · " + say("compare.too-close", close=result.too_close, total=len(result.pairs)), MUTED))
+        close = say("compare.too-close", close=result.too_close, total=len(result.pairs))
+        line += [Run(" · ", MUTED), Run(close, MUTED)]
     return line
 
 
@@ -57,8 +63,10 @@ def changed_settings(result: Comparison) -> list[Line]:
                 say("compare.present" if key in each else "compare.absent") for each in (ours, theirs)
             ]
         elif ours[key].held != theirs[key].held:
-            changed[key] = [inline(each[key].written) for each in (ours, theirs)]
-    return [[Run(f"{key}  ", AMBER), TAGS[0], Run(f"{a}  "), TAGS[1], Run(b)] for key, (a, b) in changed.items()]
+            changed[key] = [printable(inline(each[key].written)) for each in (ours, theirs)]
+    return [
+        [Run(f" {printable(key)}  ", AMBER), TAGS[0], Run(f"{a}  "), TAGS[1], Run(b)] for key, (a, b) in changed.items()
+    ]
 
 
 def outcome(side: Side | None, timed: bool = True) -> Line:

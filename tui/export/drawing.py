@@ -15,8 +15,9 @@ from tui.lanes.scale import Scale, tick_label
 from tui.text import say
 
 WIDTH, LEFT, RIGHT = 1280, 170, 1216
-TOP, BOTTOM = 30, 30  # for the names of the lines, and for the axis
+TOP, BOTTOM = 40, 30  # for the names of the lines, and for the axis
 MOST_LANES = 10
+_ANCHORS = ("middle", "start", "end")
 _LEVEL_ROWS = {"in-flight": 1.7}
 _MARKS_APART, _CELL = 23, 8.4  # pixels; a cell is a generous guess at the width of a letter
 
@@ -52,6 +53,7 @@ class Area(NamedTuple):
 
 class Rule(NamedTuple):
     x: float
+    top: float
     colour: str
     reached: bool
 
@@ -86,13 +88,17 @@ class Drawing:
         return round(LEFT + (RIGHT - LEFT) * time / self._end, 1)
 
     def _lines(self, timeline: Timeline) -> None:
-        captions = _Captions(TOP - 12)
-        lines = [line for line in reversed(timeline.lines) if line.at <= self._end]
-        for line in lines:
-            x, colour = self.x(line.at), LIMITS[line.kind].colour
-            self.rules.append(Rule(x, colour, line.reached))
-            text = say("export.line" if line.reached else "export.line-due", line=line.label, at=show_time(line.at))
-            self.words += captions.place(x, text, colour, ("middle", "end", "start"), may_shift=True)
+        """Each is named on its left. If the names would meet, the later line reaches higher."""
+        y, before = TOP - 8, 0.0
+        for line in sorted(timeline.lines, key=lambda line: line.at):
+            if line.at <= self._end:
+                x, colour = self.x(line.at), LIMITS[line.kind].colour
+                text = say("export.line" if line.reached else "export.line-due", line=line.label, at=show_time(line.at))
+                if before and x - _width(text) - 12 < before:
+                    y -= 19
+                self.rules.append(Rule(x, y - 12, colour, line.reached))
+                self.words.append(Words(max(x - 7, _width(text)), y, text, colour, "end"))
+                before = x
 
     def _lane(self, lane: Lane, top: float, height: float) -> None:
         middle = round(top + height - self.thickness / 2 - 4, 1)
@@ -128,7 +134,7 @@ class Drawing:
             self.bars.append(Bar(start, middle, round(end - start, 1), colour, hint))
             if end - start > _width(label) + 30:
                 self.words.append(Words(start + 18, middle + 5, label))
-            elif span.kind not in named and span.kind != "acking":
+            elif span.kind not in named and span.kind not in ("acking", "stopping"):
                 if span is spans[-1] and end + _width(label) + 30 < RIGHT:
                     self.words.append(Words(end + 18, middle + 5, f"‹ {label}", colour))
                 else:
@@ -169,17 +175,10 @@ class _Captions:
         self._y = round(y, 1)
         self._taken = [(0.0, LEFT - 14.0), (WIDTH - 20.0, WIDTH * 2.0)]
 
-    def place(
-        self,
-        x: float,
-        text: str,
-        colour: str,
-        anchors: Sequence[str] = ("middle", "start", "end"),
-        may_shift: bool = False,
-    ) -> list[Words]:
+    def place(self, x: float, text: str, colour: str, anchors: Sequence[str] = _ANCHORS) -> list[Words]:
         """Nothing, if there is no room near `x`."""
         width = _width(text)
-        for shift in range(0, 400 if may_shift else 41, 8):
+        for shift in range(0, 41, 8):
             for anchor in anchors:
                 at = x + (shift if anchor == "start" else -shift)
                 start = at - width * {"start": 0, "middle": 0.5, "end": 1}[anchor]

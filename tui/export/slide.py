@@ -11,7 +11,7 @@ from tui.export.markup import render
 from tui.text.labels import title_of
 from tui.widgets.lines import clip
 
-_ROOM = 510  # pixels between the heading and the counts
+_ROOM = 522  # pixels between the heading and the counts
 _ROW = 64
 _LONGEST_TITLE = 100  # cells
 
@@ -23,7 +23,7 @@ def slide(trace: Trace, dark: bool = False) -> str:
         "slide.svg",
         trace,
         drawing=drawing,
-        lanes_at=round(112 + (_ROOM - drawing.height) / 2),
+        lanes_at=round(100 + (_ROOM - drawing.height) / 2),
         heading=heading,
         heading_size=min(32, 1950 // max(1, cell_len(heading))),
         counts={end: counts[end] for end in (*ENDS, "retried") if counts[end]},

@@ -1,6 +1,5 @@
 """A comparison under four tabs: lanes, outcomes, requests and differences."""
 
-from functools import cached_property
 from itertools import chain
 
 from textual import events
@@ -25,75 +24,75 @@ class Board(Canvas):
         self._result, self._lanes = result, PairedLanes(result)
         self._first, self._settings = result.first, words.changed_settings(result)
         self._requests = tables.requests(result)
-        self._outcomes = [*tables.outcomes(result), [], *self._requests]
+        self._outcomes = tables.outcomes(result)
         self._cursors = {REQUESTS: Cursor(len(result.pairs)), DIFFERENCES: Cursor(result.difference_count)}
-        self._scrolled = 0
+        self._scrolled, self._more_below = 0, False
         self.tab = LANES
         self.playhead: Micros | None = None
-
-    @cached_property
-    def _differences(self) -> list[Difference]:
-        return list(self._result.differences())
 
     @property
     def difference(self) -> Difference | None:
         """The selected one."""
         index = self._cursors[DIFFERENCES].index
-        return self._differences[index] if index else self._first
+        return self._result.difference(index) if index else self._first
 
     def draw(self, width: int, height: int) -> list[Line]:
-        a, b = (
-            words.name_line(tag, run) for tag, run in zip(words.TAGS, (self._result.a, self._result.b), strict=True)
-        )
-        verdict, *close = words.verdict(self._result)
-        close = [run._replace(text=run.text.removeprefix(" ·")) for run in close]
-        head = [spread(a, [Run(" "), verdict, Run(" ")], width), spread(b, [*close, Run(" ")], width)]
-        foot = self._foot(width)
+        foot, self._more_below = self._foot(width), False
         room = max(1, height - _ABOVE - len(foot))
         body = self._list(width, room) if self.tab in self._cursors else self._page(width, room)
-        return [*head, self._tabs(width), *body, *[[]] * (room - len(body)), *foot]
+        return [*self._head(width), self._tabs(width), *body, *[[]] * (room - len(body)), *foot]
+
+    def _head(self, width: int) -> list[Line]:
+        """Beside B stand the close calls, or else the first setting that differs."""
+        a, b = map(words.name_line, words.TAGS, (self._result.a, self._result.b))
+        verdict, *close = words.verdict(self._result)
+        note = [Run(" "), *close[1:]]
+        if self._settings and not close:
+            more = [Run(f"  +{len(self._settings) - 1}", MUTED)] if self._settings[1:] else []
+            note = [*fit(self._settings[0], min(width_of(self._settings[0]), width * 3 // 5)), *more]
+        return [spread(a, [Run(" "), verdict, Run(" ")], width), spread(b, [*note, Run(" ")], width)]
 
     def _tabs(self, width: int) -> Line:
         line = [Run("─", FAINT)]
         for number, tab in enumerate(TABS):
             style = f"bold reverse {BLUE}" if tab == self.tab else ""
             line.append(Run(f" {number + 1} {say(f'compare.tab.{tab}')} ", style, f"tab({number})"))
-        clock = [] if self.playhead is None else [Run(f" {words.exact(self.playhead)} ", "bold")]
-        return [*line, Run("─" * (width - width_of(line + clock) - 1), FAINT), *clock, Run("─", FAINT)]
+        notes = [] if self.playhead is None else [Run(f" {words.exact(self.playhead)} ", "bold")]
+        notes += [Run(f" ↓ {say('compare.scroll')} ", MUTED, "screen.move(5)")] if self._more_below else []
+        return [*line, Run("─" * (width - width_of(line + notes) - 1), FAINT), *notes, Run("─", FAINT)]
 
     def _foot(self, width: int) -> list[Line]:
-        """What was changed, and the selected difference."""
-        lines = []
-        if self._settings and self.tab == LANES:
-            lines.append(fit([run for line in self._settings for run in (Run(" "), *line, Run("  "))], width))
-        if difference := self.difference:
-            place = Run(
-                f" ≠ {self._cursors[DIFFERENCES].index + 1:,}/{self._result.difference_count:,} ", f"bold {RED}"
-            )
-            return lines + hanging([place], words.sentence(difference), width)[:2]
-        rules = words.rules(self._result) if self.tab != LANES else ""
-        return lines + (hanging([Run(" ")], rules, width, MUTED) if rules else [])
+        """The selected difference in words."""
+        if not (difference := self.difference):
+            return []
+        place = f" ≠ {self._cursors[DIFFERENCES].index + 1:,}/{self._result.difference_count:,} "
+        return hanging([Run(place, f"bold {RED}", "screen.next_difference")], words.sentence(difference), width)[:2]
 
     def _page(self, width: int, room: int) -> list[Line]:
+        rules = words.rules(self._result)
+        exactness = hanging([Run(" ")], rules, width, MUTED) if rules else []
         if self.tab == OUTCOMES:
-            lines = [*([Run(" "), *line] for line in self._settings), *[[]] * bool(self._settings), *self._outcomes]
+            lines = words.paragraphs(self._settings, self._outcomes, self._requests, exactness)
         else:
-            difference = self.difference
-            lines = self._lanes.draw(width, difference.at if difference else None, self.playhead)
-            if len(lines) + len(self._requests) < room:
-                lines += [[], *self._requests]
+            lines = self._pointer(width) + self._lanes.draw(width, self.playhead)
+            for extra in (self._settings, self._requests, exactness):
+                if len(lines) + len(extra) < room:
+                    lines = words.paragraphs(lines, extra)
         self._scrolled = max(0, min(self._scrolled, len(lines) - room))
-        shown = lines[self._scrolled : self._scrolled + room]
-        if self._scrolled + room < len(lines):
-            shown[-1] = spread(shown[-1], [Run(f" ↓ {say('compare.scroll')} ", MUTED)], width)
-        return shown
+        self._more_below = self._scrolled + room < len(lines)
+        return lines[self._scrolled : self._scrolled + room]
+
+    def _pointer(self, width: int) -> list[Line]:
+        difference, index = self.difference, self._cursors[DIFFERENCES].index
+        label = say("compare.difference", number=index + 1) if index else say("compare.part-here")
+        return [self._lanes.pointer(width, difference.at, label) if difference else []]
 
     def _list(self, width: int, room: int) -> list[Line]:
         cursor = self._cursors[self.tab]
         if not cursor.count:
             return [[], [Run("  " + say(f"compare.none.{self.tab}"), MUTED)]]
         if self.tab == DIFFERENCES:
-            rows = ((n, words.difference_lines(self._differences[n], 999)[0]) for n in cursor.visible(room))
+            rows = ((n, words.difference_lines(self._result.difference(n), 999)[0]) for n in cursor.visible(room))
             return [cursor.row(index, line, width) for index, line in rows]
         pairs = ((index, self._result.pairs[index]) for index in cursor.visible(room - 1))
         return [

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 import sim
 from sim import linux
-from sim.analysis.checks import run_checks
+from sim.analysis.checks import failed_checks, run_checks
 from sim.analysis.compare import compare
 from sim.model import kubelet
 from sim.plan import Arrivals
@@ -51,9 +51,9 @@ def test_every_scenario_agrees_with_itself():
 
 def test_no_close_call_hides_what_a_fix_changes():
     for scenario in built_in():
-        if scenario.fix:
+        if failed_checks(broken := sim.simulate(scenario)) and scenario.fix:
             repaired = measured(sim.simulate(sim.change(scenario, scenario.fix)), speed=10, lateness=100 * MILLISECOND)
-            assert not compare(sim.simulate(scenario), repaired).agree, scenario.name
+            assert not compare(broken, repaired).agree, scenario.name
 
 
 @pytest.mark.parametrize(

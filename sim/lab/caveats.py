@@ -5,7 +5,7 @@ from sim.lab.rules import first
 from sim.lab.schema import Step
 from sim.message import Message
 from sim.model.kernel import IGNORE, Process, Thread
-from sim.model.kernel.sending import choose_thread, reason_to_drop_when_sent, is_fatal_at_once, kills
+from sim.model.kernel.sending import choose_thread, is_fatal_at_once, kills, reason_to_drop_when_sent
 from sim.trace.events import Event, Kind
 
 
@@ -23,6 +23,8 @@ def habit_in(step: Step, events: list[Event], process: Process) -> Message | Non
         return Message("lab.habit.choice")
     if len({event.signal for event in handled}) > 1:
         return Message("lab.habit.order")
+    if any(event.thread in interrupted and process.actions[event.signal].restart for event in handled[-1:]):
+        return Message("lab.habit.restart")
     if first(events, Kind.SIGNAL_MERGED):
         return Message("lab.habit.merge")
     if first(events, Kind.SIGNAL_PENDING) and process.actions.get(step.signal) == IGNORE and not process.stopped:

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from sim import linux
 from sim.errors import InputError
 from sim.lab.running import LabRun, run_lab
-from sim.lab.schema import Lab, Step, needed_keys
+from sim.lab.schema import Do, Lab, Step, needed_keys
 
-_WEIGHTS = {"send": 10, "block": 5, "call": 5, "action": 4, "unblock": 3, "spawn": 2, "wake": 1}
+_WEIGHTS: dict[Do, int] = {"send": 10, "block": 5, "call": 5, "action": 4, "unblock": 3, "spawn": 2, "wake": 1}
 _USUAL = ("SIGTERM", "SIGTERM", "SIGRTMIN", "SIGCHLD", "SIGQUIT", "SIGTSTP", "SIGCONT")
 _CALLS = (*linux.CALLS, "sigwait", "signalfd", "epoll_wait")
 

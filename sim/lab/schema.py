@@ -1,6 +1,6 @@
 """What a lab file holds."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 
@@ -15,11 +15,21 @@ MAIN = "main"
 PROCESS = "process"  # names the shared pending set, so no thread can be called that
 WAIT_FOR_A_SIGNAL = ("sigwait", "signalfd")
 
+Do = Literal["action", "spawn", "block", "unblock", "send", "call", "wake"]
+
+
+class _ThreadName(Text):
+    def read(self, written: Any) -> str:
+        name = super().read(written).strip()
+        if not (name and name.isprintable()):
+            raise InputError("a name must be one line of text, and not empty")
+        return name
+
 
 class Step(Struct, frozen=True, omit_defaults=True):
-    do: Literal["action", "spawn", "block", "unblock", "send", "call", "wake"]
-    thread: Annotated[str, Text(40)] = ""
-    name: Annotated[str, Text(40)] = ""
+    do: Do
+    thread: Annotated[str, _ThreadName(40)] = ""
+    name: Annotated[str, _ThreadName(40)] = ""
     call: Annotated[str, Choice(linux.CALLS)] = ""
     signal: Annotated[linux.Signal, SignalName(linux.NUMBERS)] = ""
     set: Annotated[str, Choice(["handler", "ignore", "default"])] = ""

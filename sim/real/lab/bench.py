@@ -41,7 +41,7 @@ def run_on_threads(lab: Lab, on_progress: Callable[[float, float], None] = lambd
                 seen.append(bench.take(step, steps_to_wake and (steps_to_wake + 2) * pace))
                 on_progress(len(seen), len(lab.steps))
             return seen
-    raise Unsupported("this machine is too busy to run the lab on real threads; try again")
+    raise _too_busy()
 
 
 def _steps_to_wake(lab: Lab) -> list[int]:
@@ -58,7 +58,6 @@ def _steps_to_wake(lab: Lab) -> list[int]:
 @dataclass
 class _Thread:
     line: socket.socket
-    id: int = 0
     call: str = ""
     waker: int | None = None  # the other end of what its call waits on
     woken: bool = False
@@ -75,7 +74,7 @@ class _Bench:
         self.stack = stack
         self.threads: dict[str, _Thread] = {}
         self.killed_by: linux.Signal | None = None
-        self.stopped = False
+        self.tasks: dict[int, Task] = {}
         with self._connect(MAIN) as theirs:
             command = [sys.executable, "-I", "-S", str(_SUBJECT), str(theirs.fileno())]
             self.container = stack.enter_context(Container(command, pid1=pid1, pass_fds=[theirs.fileno()]))
@@ -100,7 +99,8 @@ class _Bench:
         thread, number = self.threads[step.actor], linux.NUMBERS.get(step.signal, 0)
         match step.do:
             case "send" if step.thread:
-                ctypes.CDLL(None).tgkill(self.container.pid, thread.id, number)
+                ids = dict(zip(self.threads, self.tasks, strict=True))  # both are in the order of starting
+                _tgkill(self.container.pid, ids[step.thread], number)
             case "send":
                 self.container.send_signal(step.signal)
             case "wake":
@@ -118,27 +118,30 @@ class _Bench:
         return self._settle()
 
     def _settle(self) -> Seen:
-        reports: list[Handled | Returned] = []
-        give_up, before = time.monotonic() + PATIENCE, dict[int, Task]()
-        while tasks := read_tasks(self.container.pid):
-            if not (news := list(self._listen())) and at_rest(before, tasks) and not self._awaits_report(tasks):
-                break
-            if time.monotonic() > give_up:
-                raise Unsupported("this machine is too busy to run the lab on real threads; try again")
-            if before:
-                time.sleep(0.0002)
-            reports, before = reports + news, tasks
-        else:
-            self._note_death()
-            reports += self._listen()
-        reports.sort(key=lambda report: report.thread)
+        reports = sorted(self._listen_until_at_rest(), key=lambda report: report.thread)
         handled = tuple(report for report in reports if isinstance(report, Handled))
         returned = tuple(report for report in reports if isinstance(report, Returned))
-        self.stopped = bool(tasks) and _stopped(tasks or {})
-        return Seen(handled, returned, self._pending(tasks) if tasks else {}, self.stopped, self.killed_by)
+        return Seen(handled, returned, self._pending(), self.stopped, self.killed_by)
 
-    def _awaits_report(self, tasks: dict[int, Task]) -> bool:
-        return not _stopped(tasks) and any(thread.preparing or thread.woken for thread in self.threads.values())
+    def _listen_until_at_rest(self) -> Iterator[Handled | Returned]:
+        give_up = time.monotonic() + PATIENCE
+        while time.monotonic() < give_up:
+            before = read_tasks(self.container.pid)
+            yield from (news := list(self._listen()))
+            self.tasks = read_tasks(self.container.pid)
+            if not self.tasks:
+                self._note_death()
+                yield from self._listen()
+                return
+            due = not self.stopped and any(thread.preparing or thread.woken for thread in self.threads.values())
+            if not (news or due) and at_rest(before, self.tasks):
+                return
+            time.sleep(0.0002)
+        raise _too_busy()
+
+    @property
+    def stopped(self) -> bool:
+        return any(task.state == STOPPED for task in self.tasks.values())
 
     def _note_death(self) -> None:
         ended = self.container.wait(PATIENCE)
@@ -153,15 +156,24 @@ class _Bench:
                     if report := _understand(name, thread, heard[0].decode().split(), heard[1]):
                         yield report
 
-    def _pending(self, tasks: dict[int, Task]) -> dict[str, list[linux.Signal]]:
-        pending = {PROCESS: tasks[self.container.pid].shared_pending}
-        for (name, thread), (thread.id, task) in zip(self.threads.items(), tasks.items(), strict=True):
-            pending[name] = task.pending
+    def _pending(self) -> dict[str, list[linux.Signal]]:
+        if self.killed_by:
+            return {}
+        pending = {name: task.pending for name, task in zip(self.threads, self.tasks.values(), strict=True)}
+        pending = {PROCESS: self.tasks[self.container.pid].shared_pending, **pending}
         return {owner: signals for owner, signals in pending.items() if signals}
 
 
-def _stopped(tasks: dict[int, Task]) -> bool:
-    return any(task.state == STOPPED for task in tasks.values())
+def _too_busy() -> Unsupported:
+    return Unsupported("this machine is too busy to run the lab on real threads; try again")
+
+
+def _tgkill(pid: int, thread_id: int, number: int) -> None:
+    libc = ctypes.CDLL(None, use_errno=True)
+    if not hasattr(libc, "tgkill"):
+        raise Unsupported("signalling one thread needs glibc 2.30 or newer")
+    if libc.tgkill(pid, thread_id, number):
+        raise Unsupported("the lab's process failed on this machine")
 
 
 def _order(thread: _Thread, *words: object) -> None:

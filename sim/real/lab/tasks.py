@@ -15,12 +15,12 @@ class Task(NamedTuple):
     shared_pending: list[linux.Signal]
 
 
-def read_tasks(pid: int) -> dict[int, Task] | None:
-    """By thread id, oldest first. None once the process has begun to exit."""
+def read_tasks(pid: int) -> dict[int, Task]:
+    """By thread id, oldest first. Empty once the process has begun to exit."""
     try:
-        return {int(path.name): _read(path / "status") for path in Path(f"/proc/{pid}/task").iterdir()} or None
+        return {int(path.name): _read(path / "status") for path in Path(f"/proc/{pid}/task").iterdir()}
     except (FileNotFoundError, ProcessLookupError):
-        return None
+        return {}
 
 
 def _read(path: Path) -> Task:

@@ -1,0 +1,72 @@
+"""`gracelab lab`"""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim.errors import InputError
+from sim.lab import Lab, built_in_labs, load_lab
+from sim.lab.loading import LABS, run_lab_file
+from tui.cli.options import AsJson
+from tui.cli.output import print_json, progress
+from tui.lab.printing import print_comparison, print_lab, print_list
+from tui.text import say
+from tui.text.steps import lab_title
+
+
+def _complete(incomplete: str) -> list[str]:
+    names = [*(path.stem for path in LABS.glob("*.toml")), *(path.name for path in Path().glob("*.toml"))]
+    return sorted(name for name in names if name.startswith(incomplete))
+
+
+def command(
+    source: Annotated[
+        str | None, typer.Argument(metavar="[FILE_OR_NAME]", help=say("lab.option.source"), autocompletion=_complete)
+    ] = None,
+    real: Annotated[bool, typer.Option("--real", help=say("lab.option.real"))] = False,
+    as_list: Annotated[bool, typer.Option("--list", help=say("lab.option.list"))] = False,
+    as_text: Annotated[bool, typer.Option("--print", help=say("lab.option.print"))] = False,
+    as_json: AsJson = False,
+    light: Annotated[bool, typer.Option("--light/--dark", help=say("replay.option.light"))] = False,
+) -> None:
+    if as_list:
+        _list(as_json)
+    elif sys.stdin.isatty() and sys.stdout.isatty() and not (real or as_text or as_json):
+        _open(Lab(()) if source is None else load_lab(source), light)
+    elif source is None:
+        raise InputError("name a lab (`gracelab lab --list` shows them); the sandbox opens only in a terminal")
+    elif real:
+        _compare(load_lab(source), as_json)
+    elif as_json:
+        print_json(run_lab_file(source).result())
+    else:
+        print_lab(run_lab_file(source))
+
+
+def _list(as_json: bool) -> None:
+    if as_json:
+        print_json([{"name": lab.name, "title": lab_title(lab)} for lab in built_in_labs()])
+    else:
+        print_list(built_in_labs())
+
+
+def _open(lab: Lab, light: bool) -> None:
+    from tui.app import GracelabApp
+    from tui.screens.lab import LabScreen
+
+    GracelabApp(LabScreen(lab), light=light).run()
+
+
+def _compare(lab: Lab, as_json: bool) -> None:
+    from sim.real.lab import compare_lab
+
+    with progress(say("lab.print.real")) as on_progress:
+        comparison = compare_lab(lab, on_progress)
+    if as_json:
+        print_json(comparison.result())
+    else:
+        print_comparison(comparison)
+    if not comparison.agree:
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""The parts of the signal lab's screen, and a lab in print."""

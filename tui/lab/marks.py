@@ -1,0 +1,38 @@
+"""The glyphs of what a step can do."""
+
+from sim.lab import Outcome
+from sim.lab.results import Returned
+from sim.trace.events import Kind
+from tui.marks import AMBER, GREEN, GREY, PURPLE, RED, Mark
+from tui.text import say
+
+HABIT = Mark("≈", PURPLE)
+RACE = Mark("⇄", AMBER)
+
+# The catalogue names each of these as `lab.mark.<kind>`.
+EVENT_MARKS = {
+    Kind.SIGNAL_PENDING: Mark("●", AMBER),
+    Kind.SIGNAL_MERGED: Mark("=", AMBER),
+    Kind.SIGNAL_DROPPED: Mark("∅", GREY),
+    Kind.HANDLER_RAN: Mark("◆", GREEN),
+    Kind.CALL_RETURNED: Mark("✓", GREEN),
+    Kind.CALL_RESTARTED: Mark("↻", AMBER),
+    Kind.CALL_INTERRUPTED: Mark("!", RED),
+    Kind.PROCESS_STOPPED: Mark("‖", AMBER),
+    Kind.PROCESS_EXITED: Mark("✕", RED),
+}
+
+
+def marks_of(outcome: Outcome) -> list[Mark]:
+    kinds = {Kind.SIGNAL_DROPPED if each.kind is Kind.SIGNAL_DISCARDED else each.kind for each in outcome.events}
+    if kinds & {Kind.SIGNAL_TAKEN, Kind.PROCESS_EXITED}:
+        kinds.discard(Kind.SIGNAL_PENDING)  # only for an instant
+    return [mark for kind, mark in EVENT_MARKS.items() if kind in kinds]
+
+
+def caveats_of(outcome: Outcome) -> list[tuple[Mark, str]]:
+    return [(mark, say(caveat)) for mark, caveat in ((RACE, outcome.race), (HABIT, outcome.habit)) if caveat]
+
+
+def mark_of_return(returned: Returned) -> Mark:
+    return EVENT_MARKS[Kind.CALL_INTERRUPTED if returned.result == "EINTR" else Kind.CALL_RETURNED]

@@ -1,0 +1,102 @@
+"""The heading, the list of steps and the explanation. Each draws the sandbox as it stands."""
+
+from collections import defaultdict
+
+from textual import events
+
+from sim.lab import Outcome
+from sim.lab.sandbox import Sandbox
+from sim.trace.events import Kind
+from tui.lab.marks import EVENT_MARKS, caveats_of, mark_of_return, marks_of
+from tui.marks import BLUE, Mark
+from tui.text import say
+from tui.text.steps import describe_handlers, describe_return, describe_step, lab_title
+from tui.widgets.canvas import Canvas
+from tui.widgets.lines import BAND, FAINT, MUTED, Line, Run, hanging, restyled, spread, width_of
+
+
+class Panel(Canvas):
+    def __init__(self, sandbox: Sandbox) -> None:
+        super().__init__()
+        self.sandbox = sandbox
+
+
+class Heading(Panel):
+    def draw(self, width: int, height: int) -> list[Line]:
+        lab = self.sandbox.lab
+        title = lab_title(lab).replace("\n", " ") or lab.name or say("lab.screen.sandbox")
+        left = [Run(f" {say('lab.screen.name')}", f"bold {BLUE}"), Run(" · ", MUTED), Run(title, "bold")]
+        place = say("lab.screen.place", at=self.sandbox.at, total=len(lab.steps))
+        return [spread(left, [Run(f"  {place} ", MUTED)], width)]
+
+
+class StepList(Panel):
+    """What a step did stays hidden until it is taken, so that one can guess first."""
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        count = len(self.sandbox.lab.steps) + 1
+        top = max(0, min(self.sandbox.at - height * 2 // 3, count - height))
+        return [self._line(number, width) for number in range(top, min(count, top + height))]
+
+    def _line(self, number: int, width: int) -> Line:
+        at, outcomes = self.sandbox.at, self.sandbox.run.outcomes
+        label = f"{'▸' if number == at else ' '}{number or '':>{max(2, len(str(len(outcomes))))}} "
+        text = describe_step(outcomes[number - 1].step) if number else say("lab.screen.start")
+        marks = [Run(*mark) for mark in marks_of(outcomes[number - 1])] if 0 < number <= at else []
+        left = [Run(label, f"bold {BLUE}" if number == at else MUTED), Run(text, "" if 0 < number <= at else MUTED)]
+        line = [run._replace(action=f"screen.go({number})") for run in spread(left, [*marks, Run(" ")], width)]
+        return restyled(line, BAND) if number == at else line
+
+    async def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
+        await self.run_action("screen.step(1)")
+
+    async def on_mouse_scroll_up(self, _: events.MouseScrollUp) -> None:
+        await self.run_action("screen.step(-1)")
+
+
+class Explanation(Panel):
+    """The rule that decided the step, unless there is a `notice` to show."""
+
+    notice: tuple[Mark, str] | None = None
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        outcome = self.sandbox.outcome
+        heading = f" {describe_step(outcome.step)} " if outcome and not self.notice else ""
+        lines = [_rule(heading, width)]
+        for mark, text, style in self._paragraphs(outcome):
+            lines += hanging([Run(f" {mark.glyph} ", mark.colour)] if mark else [Run(" ")], text, width - 1, style)
+        return lines
+
+    def _paragraphs(self, outcome: Outcome | None) -> list[tuple[Mark | None, str, str]]:
+        if self.notice:
+            return [(*self.notice, "")]
+        if outcome is None:
+            return [(None, say("lab.screen.welcome" if self.sandbox.lab.steps else "lab.screen.welcome-sandbox"), "")]
+        return [(None, say(outcome.rule), ""), *((mark, text, MUTED) for mark, text in caveats_of(outcome))]
+
+
+def _rule(heading: str, width: int) -> Line:
+    line = [Run("──", FAINT), Run(heading, "bold")]
+    return [*line, Run("─" * max(0, width - width_of(line)), FAINT)]
+
+
+def notes_on_threads(outcome: Outcome | None) -> dict[str, list[Line]]:
+    """What the step did on each thread."""
+    notes: dict[str, list[Line]] = defaultdict(list)
+    if outcome is None:
+        return notes
+
+    def note(thread: str, mark: Mark, text: str) -> None:
+        notes[thread].append([Run(f"{mark.glyph} {text}", f"bold {mark.colour}")])
+
+    handled = outcome.seen.handled
+    for thread in {each.thread for each in handled}:
+        signals = [each.signal for each in handled if each.thread == thread]
+        note(thread, EVENT_MARKS[Kind.HANDLER_RAN], describe_handlers(signals))
+    for event in outcome.events:
+        if event.thread and event.kind in (Kind.SIGNAL_DROPPED, Kind.CALL_RESTARTED):
+            text = say(f"lab.seen.{event.kind}", signal=event.signal, call=event.detail)
+            note(event.thread, EVENT_MARKS[event.kind], text)
+    for returned in outcome.seen.returned:
+        note(returned.thread, mark_of_return(returned), describe_return(returned))
+    return notes

@@ -98,6 +98,12 @@ def timeline_of(trace: Trace) -> Timeline:
     return Timeline([lane for lane in lanes if lane.spans or lane.marks or lane.level], lines, end)
 
 
+def ticks(end: Micros, most: int) -> range:
+    """At most `most` round times from 0 to `end`."""
+    steps = (digit * 10**power for power in range(3, 18) for digit in (1, 2, 5))
+    return range(0, end + 1, next(step for step in steps if end // step < max(1, most)))
+
+
 def _lines(trace: Trace) -> Iterator[Line]:
     limits: list[tuple[Literal["deadline", "sigkill"], Event | None, Event | None]] = [
         ("deadline", next(reversed(trace.all(Kind.SHUTDOWN_BEGAN)), None), trace.first(Kind.DEADLINE_REACHED)),

@@ -6,6 +6,8 @@ from sim.units import NEVER, SECOND, Micros
 
 # The documented "2 second extension" is really a floor on the time between the two signals.
 MINIMUM_AFTER_SIGNAL = 2 * SECOND
+# How long a readiness probe waits for its answer, by default.
+PROBE_TIMEOUT = SECOND
 
 
 class Hook(NamedTuple):

@@ -8,6 +8,7 @@ reason, it kills everything that it started.
 # ruff: noqa: PTH102, PTH123 (pathlib is slow to import)
 import ctypes
 import os
+import resource
 import select
 import signal
 import sys
@@ -108,6 +109,10 @@ def _become(command: list[str], isolated: bool) -> NoReturn:
     # Its own /proc, where the host allows that. The mounts go private first, or the host would get it too.
     if isolated and libc.unshare(_NEW_MOUNTS) == 0 and libc.mount(None, b"/", None, _ALL_PRIVATE, None) == 0:
         libc.mount(b"proc", b"/proc", b"proc", _NO_SUID_DEV_EXEC, None)
+    with suppress(
+        ValueError
+    ):  # SIGQUIT must leave no core file, and with a limit of 1 Linux starts no collector either
+        resource.setrlimit(resource.RLIMIT_CORE, (1, 1))
     # Ignored and blocked signals would survive the exec.
     for each in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
         signal.signal(each, signal.SIG_DFL)

@@ -54,7 +54,7 @@ def expected_requests(scenario: Scenario) -> float:
     routing = scenario.routing
     # Arrivals are drawn until the slowest proxy has caught up.
     lag = max(average(routing.propagation), quantile(routing.propagation, 1 - 0.5 / routing.proxies))
-    life = _longest_life(scenario)
+    life = longest_life(scenario)
     routed = lag + (life if routing.removed_by == "readiness" else 0)
     total = 0.0
     for traffic in scenario.traffic.values():
@@ -71,8 +71,8 @@ def expected_in_flight(traffic: Traffic) -> float:
 def _expected_jobs(scenario: Scenario) -> float:
     jobs = scenario.jobs
     cycle = average(jobs.duration) + (jobs.ack_takes if jobs.ack == "after" else 0)
-    return jobs.consumers * _longest_life(scenario) / max(cycle, 1)
+    return jobs.consumers * longest_life(scenario) / max(cycle, 1)
 
 
-def _longest_life(scenario: Scenario) -> int:
+def longest_life(scenario: Scenario) -> int:
     return scenario.pod.grace + 3 * SECOND

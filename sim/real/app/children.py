@@ -1,0 +1,123 @@
+"""The app's child processes, and its code for signalling and reaping them."""
+
+import os
+import signal
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from sim import linux
+from sim.real import proc
+from sim.real.app.signalfd import RECORD, open_signalfd
+from sim.real.app.world import World
+from sim.real.entrypoints import program
+from sim.real.namespace import Exit
+from sim.trace.events import APP, EventId, Kind
+from sim.units import Micros
+
+
+@dataclass
+class Child:
+    name: str
+    pid: int
+    exit_takes: Micros
+    ready: bool = False
+    hangs: bool = False
+    told_by: EventId | None = None
+
+    def has_exited(self, *, wait: bool = False) -> bool:
+        """This leaves it a zombie."""
+        return bool(os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT | (0 if wait else os.WNOHANG)))
+
+
+class Children:
+    def __init__(self, world: World) -> None:
+        self._world, self._reap = world, world.scenario.children.reap
+        self._all = [self._start(f"child-{n}", takes) for n, takes in enumerate(world.plan.child_exits, 1)]
+        self._unreaped = {child.pid: child for child in self._all}
+        self._told = False
+        self._on_gone: Callable[[], None] | None = None
+        # Where the host allowed the container no /proc of its own, these PIDs mean other processes there.
+        self._own_proc = Path("/proc/self").readlink().name == str(os.getpid())
+        if self._all and self._reap != "never":
+            world.loop.add_reader(sigchld := open_signalfd("SIGCHLD"), self._on_sigchld, sigchld)
+        for fault in world.scenario.faults:
+            if fault.kind == "child-hangs":
+                world.clock.call_at(fault.at, partial(self._hang, self._all[fault.child - 1]))
+
+    def _start(self, name: str, exit_takes: Micros) -> Child:
+        scenario = self._world.scenario
+        # The main thread's other blocked signals are blocked only because this is Python.
+        passed_on = {linux.NUMBERS[scenario.service.graceful_signal]} if scenario.children.inherit_mask else set()
+        mask = passed_on & signal.pthread_sigmask(signal.SIG_BLOCK, [])
+        command = [*program("child"), name, str(self._world.clock.on_the_wall(exit_takes))]
+        news, output = os.pipe()
+        pid = os.posix_spawn(
+            command[0], command, os.environ, file_actions=[(os.POSIX_SPAWN_DUP2, output, 1)], setsigmask=mask
+        )
+        os.close(output)
+        self._world.loop.add_reader(news, self._hear, child := Child(name, pid, exit_takes), news)
+        return child
+
+    def _hear(self, child: Child, news: int) -> None:
+        heard, child.ready = os.read(news, 1), True
+        if heard == b"t":
+            self._world.record(Kind.HANDLER_RAN, child.name, child.told_by, "main", "SIGTERM")
+        elif not heard:
+            self._world.loop.remove_reader(news)
+
+    def are_ready(self) -> bool:
+        return all(child.ready for child in self._all)
+
+    def _hang(self, child: Child) -> None:
+        if child.pid in self._unreaped and not child.has_exited():
+            child.hangs = True
+            os.kill(child.pid, signal.SIGALRM)
+            self._world.record(Kind.FAULT, child.name, detail="child-hangs")
+
+    def terminate(self, cause: EventId) -> None:
+        self._told = True
+        self._signal("SIGTERM", cause)
+
+    def kill(self, cause: EventId) -> None:
+        self._signal("SIGKILL", cause)
+
+    def _signal(self, name: linux.Signal, cause: EventId) -> None:
+        for child in self._unreaped.values():
+            if not child.has_exited():
+                task = child.pid if self._own_proc else None
+                child.told_by = proc.note_signal(self._world.journal, task, child.name, name, APP, cause)
+                os.kill(child.pid, linux.NUMBERS[name])
+
+    def when_gone(self, answer: Callable[[], None]) -> None:
+        self._on_gone = answer
+        self._check()
+
+    def _on_sigchld(self, sigchld: int) -> None:
+        record = self._world.record
+        if self._reap == "once" and self._let_ties_exit():
+            record(Kind.SIGNAL_MERGED, APP, signal="SIGCHLD")
+        os.read(sigchld, RECORD)
+        taken = record(Kind.SIGNAL_TAKEN, APP, signal="SIGCHLD", detail="process")
+        with suppress(ChildProcessError):
+            while (ended := os.waitpid(-1, os.WNOHANG))[0]:
+                child = self._unreaped.pop(ended[0])
+                code, killer = Exit.of(os.waitstatus_to_exitcode(ended[1]))
+                record(Kind.PROCESS_EXITED, child.name, child.told_by, signal=killer, value=code)
+                record(Kind.PROCESS_REAPED, child.name, taken, detail=APP)
+                if self._reap == "once":
+                    break
+        self._check()
+
+    def _let_ties_exit(self) -> bool:
+        """Children that exit in one instant are all gone before the app looks. Left to the scheduler, it is a race."""
+        leaving = [child for child in self._unreaped.values() if not child.hangs]
+        instants = {child.exit_takes for child in leaving if child.has_exited()}
+        return sum(child.has_exited(wait=True) for child in leaving if child.exit_takes in instants) > len(instants)
+
+    def _check(self) -> None:
+        if self._on_gone and not (self._told and self._unreaped):
+            self._world.loop.call_soon(self._on_gone)
+            self._on_gone = None

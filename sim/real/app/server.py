@@ -1,0 +1,165 @@
+"""The app's HTTP side: admission, the line for a worker, and the end of every request."""
+
+from bisect import insort
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+
+from sim.real.app.listener import Listener
+from sim.real.app.wire import Peer, Task
+from sim.real.app.world import World
+from sim.real.journal import Progress
+from sim.trace.events import EventId
+from sim.trace.requests import End
+from sim.units import Micros
+
+
+class Server:
+    def __init__(self, world: World, on_less_work: Callable[[], None]) -> None:
+        self._clock, self._note, self._service = world.clock, world.journal.write, world.scenario.service
+        self._on_less_work = on_less_work
+        self._listener = Listener(world.loop, world.setup.port, self._service.backlog, self._fill)
+        self._probes = Listener(world.loop, world.setup.ready_port, 128, partial(self._accept, probe=True))
+        self._peers: set[Peer] = set()
+        self._running: dict[Task, None] = {}
+        self._waiting: list[Task] = []  # accepted, with no worker yet
+        self._ready = True
+        self._closed_by: EventId | None = None
+        self._rejecting = self._announcing = self._closing_idle = False
+        self._broken = False  # the dependencies are gone
+        self._broken_by: EventId | None = None
+
+    @property
+    def running(self) -> int:
+        return len(self._running)
+
+    @property
+    def busy(self) -> bool:
+        """A server that never ends keep-alive also waits for connections that no proxy will close."""
+        held = self._service.keep_alive == "keep" and any(peer.keep_alive for peer in self._peers)
+        return bool(self._running or self._waiting or held)
+
+    def _fill(self, free_since: Micros | None = None) -> None:
+        """Free workers take requests in order of arrival. A new connection waits in the backlog until its turn."""
+        since = self._clock.now() if free_since is None else free_since
+        while self._has_free_worker():
+            is_next = self._waiting and self._waiting[0].place <= self._listener.accepted + 0.5
+            if not is_next and self._accept():
+                continue
+            if not self._waiting:
+                break
+            self._start(self._waiting.pop(0), since)
+        self._listener.watch(self._has_free_worker() or self._rejecting)
+        while self._rejecting and self._accept():
+            pass
+
+    def _has_free_worker(self) -> bool:
+        return not 0 < self._service.concurrency <= len(self._running)
+
+    def _accept(self, *, probe: bool = False) -> bool:
+        connection = (self._probes if probe else self._listener).accept()
+        if connection:
+            self._peers.add(peer := Peer(connection, self._clock, self._forget))
+            peer.watch(self._readable)
+            self._admit(peer.read(), self._listener.accepted)
+        return connection is not None
+
+    def _readable(self, peer: Peer) -> None:
+        if task := peer.read():
+            self._admit(task, self._listener.accepted + self._listener.queued() + 0.5)
+            self._fill()
+
+    def _forget(self, peer: Peer) -> None:
+        self._peers.remove(peer)
+        if peer.keep_alive:
+            self._on_less_work()
+
+    def _admit(self, task: Task | None, place: float) -> None:
+        """A closed listener does not stop a request on an open connection. Only a 503 does."""
+        if task is None:
+            return
+        if not task.name:
+            task.peer.answer("completed" if self._ready and not self._rejecting else "rejected", announce_close=False)
+        elif self._rejecting:
+            self._answer(task, "rejected", self._closed_by)
+        elif self._broken:
+            self._note(Progress(task.name, self._clock.now(), self._clock.now()))
+            self._answer(task, "failed", self._broken_by)
+        else:
+            self._note(Progress(task.name, accepted_at=self._clock.now()))
+            task.place = place
+            insort(self._waiting, task, key=attrgetter("place"))
+
+    def _start(self, task: Task, since: Micros) -> None:
+        """Work counts from when the worker was due to be free, so that lateness does not add up along the line."""
+        self._running[task] = None
+        self._note(Progress(task.name, started_at=self._clock.now()))
+        task.timer = self._clock.call_at(since + task.work, partial(self._finish, task, since + task.work))
+        if task.is_stream:
+            task.peer.begin_stream()
+
+    def _finish(self, task: Task, due: Micros) -> None:
+        del self._running[task]
+        self._answer(task, "completed", None)
+        if self._service.concurrency:
+            self._fill(due)
+        if not self._running:
+            self._on_less_work()
+
+    def _answer(self, task: Task, end: End, cause: EventId | None) -> None:
+        task.peer.answer(end, announce_close=self._announcing)
+        if self._closing_idle and task.peer.keep_alive:
+            task.peer.close()
+        if cause is not None:
+            self._note(Progress(task.name, cause=cause))
+
+    def _cut(self, chosen: Callable[[Task], bool], end: End, cause: EventId | None) -> None:
+        for task in filter(chosen, [*self._running, *self._waiting]):
+            if task.timer:
+                task.timer.cancel()
+                del self._running[task]
+            self._answer(task, end, cause)
+        self._waiting = [task for task in self._waiting if not chosen(task)]
+        self._fill()
+        self._on_less_work()
+
+    def fail_readiness(self, _: EventId) -> None:
+        self._ready = False
+
+    def announce_close(self, _: EventId) -> None:
+        self._announcing = True
+
+    def close_idle_connections(self, _: EventId) -> None:
+        self._closing_idle = True
+        for peer in [peer for peer in self._peers if peer.keep_alive and not peer.busy]:
+            peer.close()
+
+    def close_admission(self, cause: EventId) -> None:
+        if self._closed_by is not None:
+            return
+        self._closed_by = cause
+        # With no limit on workers, whatever is in the backlog has only just come.
+        if self._service.serve_backlog or not self._service.concurrency:
+            for _ in range(self._listener.queued()):
+                self._accept()
+        self._rejecting = self._service.admission == "reject"
+        for listener in (self._listener, self._probes):
+            if self._service.admission == "close":
+                listener.close()
+            elif self._service.admission == "stop-accepting":
+                listener.stop_accepting()
+        self._fill()
+
+    def end_streams(self, cause: EventId) -> None:
+        self._cut(attrgetter("is_stream"), "completed", cause)
+
+    def cancel(self, cause: EventId) -> None:
+        self._cut(lambda _: True, "cancelled", cause)
+
+    def lose_dependencies(self, cause: EventId | None) -> None:
+        """Every request needs them to its end. Those that waited for a worker get one, and fail too."""
+        if not self._broken:
+            self._broken, self._broken_by = True, cause
+        for task in self._waiting:
+            self._note(Progress(task.name, started_at=self._clock.now()))
+        self._cut(lambda _: True, "failed", cause)

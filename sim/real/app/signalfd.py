@@ -1,0 +1,13 @@
+"""Blocked signals as a file to read, which Python's `signal` does not offer."""
+
+import os
+
+from sim import linux
+from sim.real.lab.subject import signal_set
+from sim.real.proc import libc
+
+RECORD = 128  # bytes for each signal
+
+
+def open_signalfd(signal: linux.Signal) -> int:
+    return int(libc.signalfd(-1, signal_set(linux.NUMBERS[signal]), os.O_CLOEXEC))

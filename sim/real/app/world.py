@@ -1,0 +1,62 @@
+"""What every part of the app shares."""
+
+import os
+import socket
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+
+from sim.plan import Plan
+from sim.real.app import setup as says
+from sim.real.app.setup import Setup
+from sim.real.clock import Clock
+from sim.real.journal import Author, Journal, Late, to_line
+from sim.trace.events import APP, EventId, Kind
+from sim.units import Micros
+
+
+class World:
+    def __init__(self, setup: Setup, line: socket.socket) -> None:
+        self.setup, self.scenario, self.plan, self.line = setup, setup.scenario, Plan(setup.scenario), line
+        self.clock = Clock(setup.speed)
+        self.loop = self.clock.loop
+        file = os.open(setup.journal, os.O_WRONLY | os.O_APPEND)
+        self.journal = Journal(self.clock, Author.APP, lambda entry: os.write(file, to_line(entry)))
+        self.record = self.journal.record
+        self.clock.on_later = lambda by: self.journal.write(Late(by))
+        self.announced = threading.Event()
+        self._giving_way: deque[Callable[[], object]] = deque()
+        self.loop.add_reader(line, self._hear)
+
+    def _hear(self) -> None:
+        word, _, zero = self.line.recv(100).partition(b" ")
+        if word == says.ZERO:
+            self.clock.start(float(zero))
+            self.announced.set()
+        elif word == says.GO_ON:
+            self._giving_way.popleft()()
+        else:
+            os._exit(1)  # the supervisor is gone
+
+    def set_limit(self, delay: Micros, action: Callable[[], object]) -> None:
+        """A timer that loses a tie with the kubelet, as it does in the model, however the two are scheduled."""
+
+        def give_way() -> None:
+            self._giving_way.append(action)
+            self.line.send(says.YOU_FIRST)
+
+        if delay:
+            self.clock.call_later(delay, give_way)
+        else:
+            self.loop.call_soon(action)
+
+    def sleep_until(self, due: Micros) -> None:
+        """For the threads that run no event loop."""
+        self.announced.wait()
+        while (left := self.clock.on_the_wall(due) + (self.clock.zero or 0) - time.monotonic()) > 0:
+            time.sleep(min(left, 3600))
+
+    def exit(self, cause: EventId) -> None:
+        self.record(Kind.PROCESS_EXITED, APP, cause, value=0)
+        os._exit(0)

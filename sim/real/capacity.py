@@ -1,0 +1,102 @@
+"""Whether this machine can play a run in time. A run that it cannot is refused, and never blamed on the service."""
+
+from collections import Counter
+from itertools import accumulate
+
+from sim.analysis.checks import failed_checks
+from sim.analysis.compare import SAME_TIME_ON_THE_WALL
+from sim.errors import InputError, Unsupported, located
+from sim.protocol.jobs import HEARTBEATS_PER_LEASE
+from sim.trace.events import Kind
+from sim.trace.trace import Trace
+from sim.units import SECOND, show_time
+
+SLOWEST, FASTEST = 0.01, 100
+MAX_CONNECTIONS = 10_000
+MAX_CHILDREN = 100
+MAX_A_SECOND = 2_000  # requests, jobs and heartbeats, in a second on the wall
+MAX_WALL_SECONDS = 3600
+_SPARE_FILES = 256
+
+
+def check_speed(speed: float) -> None:
+    if not SLOWEST <= speed <= FASTEST:
+        with located("--speed"):
+            raise InputError("must be between {least} and {most}", least=SLOWEST, most=FASTEST)
+
+
+def make_room(forecast: Trace, speed: float) -> None:
+    """`forecast` is the model's run. It tells how large the real one will be, and nothing else is taken from it."""
+    scenario = forecast.scenario
+    if scenario.children.count > MAX_CHILDREN:
+        raise Unsupported("a real run starts at most {limit} children", limit=MAX_CHILDREN)
+    if (seconds := forecast.end / SECOND / speed) > MAX_WALL_SECONDS:
+        raise Unsupported("this run would take {minutes:,.0f} minutes: raise --speed", minutes=seconds / 60)
+    if (rate := _busiest_second(forecast, speed)) > MAX_A_SECOND:
+        raise Unsupported(
+            "{rate:,.0f} requests and jobs in one real second are more than can be timed ({limit:,}): "
+            "lower --speed, or the load",
+            rate=rate,
+            limit=MAX_A_SECOND,
+        )
+    if (connections := _most_connections(forecast)) > MAX_CONNECTIONS:
+        raise Unsupported(
+            "{count:,} connections at once are more than a real run opens ({limit:,})",
+            count=connections,
+            limit=MAX_CONNECTIONS,
+        )
+    raise_file_limit(connections + connections // 4 + scenario.children.count + _SPARE_FILES)
+
+
+def _busiest_second(forecast: Trace, speed: float) -> float:
+    jobs, second = forecast.scenario.jobs, SECOND * speed
+    starts = [each.sent_at for each in forecast.requests] + [each.at for each in forecast.all(Kind.JOB_FETCHED)]
+    heartbeats = jobs.consumers * HEARTBEATS_PER_LEASE * second / jobs.lease
+    span = min(second, max(starts, default=0) or second)
+    return (
+        max(Counter(at // second for at in starts if at).values(), default=0) * second / max(span, second / 10)
+        + heartbeats
+    )
+
+
+def _most_connections(forecast: Trace) -> int:
+    scenario = forecast.scenario
+    changes = [(each.sent_at, 1) for each in forecast.requests] + [
+        (each.ended_at + 1, -1) for each in forecast.requests
+    ]
+    pooled = [each for each in scenario.traffic.values() if each.connection == "keep-alive"]
+    idle = scenario.routing.proxies * sum(each.idle_connections for each in pooled)
+    return idle + max(accumulate(change for _, change in sorted(changes)), default=0)
+
+
+def raise_file_limit(needed: int) -> None:
+    """For this process and for those that it starts from now on."""
+    import resource  # Windows has none
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= hard < needed:
+        raise Unsupported(
+            "this run needs {needed:,} open files and the hard limit is {limit:,}: raise it (ulimit -Hn), "
+            "or lower the load",
+            needed=needed,
+            limit=hard,
+        )
+    if 0 <= soft < needed:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
+
+
+def was_late(trace: Trace) -> bool:
+    """Later than two runs may differ and still agree."""
+    taken = trace.measurement
+    return taken is not None and taken.lateness > SAME_TIME_ON_THE_WALL * taken.speed
+
+
+def refuse_if_mistimed(trace: Trace, forecast: Trace) -> None:
+    """When timers were late, a failure that the model does not have may be the machine's own."""
+    lateness = trace.measurement.lateness if trace.measurement else 0
+    if lateness > SECOND or (was_late(trace) and set(failed_checks(trace)) - set(failed_checks(forecast))):
+        raise Unsupported(
+            "this machine could not keep time: a timer was {late} of scenario time late, so the run says nothing "
+            "about the service. Lower --speed or the load, or try again when the machine is idle",
+            late=show_time(lateness),
+        )

@@ -1,0 +1,201 @@
+"""An HTTP client that never retries, and tells a refusal, a reset and each kind of answer apart. Loopback only."""
+
+import errno
+import socket
+import time
+from collections import deque
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal, NamedTuple
+
+import h11
+
+from sim.errors import Unsupported
+from sim.real.clock import POLL, Clock
+from sim.trace.requests import ENDS, End
+from sim.units import Micros
+
+LOOPBACK = "127.0.0.1"
+_END_OF_STATUS: dict[int, End] = {503: "rejected", 504: "cancelled"}
+_REDIAL_AFTER = 2 * POLL
+_PARSE_AT_A_STRETCH = 0.0005  # seconds, before the sockets are looked at again
+
+
+class Answer(NamedTuple):
+    end: End
+    at: Micros
+    status: int | None = None  # also of an answer that was then cut off
+
+
+OnAnswer = Callable[[Answer], object]
+Dialled = End | Literal["connected"] | None
+
+
+class Client:
+    def __init__(self, clock: Clock, port: int) -> None:
+        self.clock, self.port = clock, port
+        self.connections: set[Connection] = set()
+        self.dialling: deque[tuple[Connection, OnAnswer, Callable[[Connection], object]]] = deque()
+        self._unparsed: deque[Callable[[], None]] = deque()
+
+    def connect(self, on_connected: Callable[["Connection"], object], on_failed: OnAnswer) -> None:
+        """In turn: behind a full backlog only the first in line keeps trying."""
+        self.dialling.append((Connection(self), on_failed, on_connected))
+        if len(self.dialling) == 1:
+            self._dial()
+
+    def _dial(self) -> None:
+        while self.dialling:
+            connection, on_failed, on_connected = self.dialling[0]
+            result = connection.dial()
+            if result is None:
+                self.clock.loop.call_later(POLL / 2, self._dial)
+                return
+            self.dialling.popleft()
+            if result == "connected":
+                on_connected(connection)
+            else:
+                connection.close()
+                on_failed(Answer(result, self.clock.now()))
+
+    async def get(self, path: str, *, keep_alive: bool = False) -> tuple[Answer, "Connection | None"]:
+        """One request on a new connection. With `keep_alive`, also that connection, if the server left it open."""
+        answered = self.clock.loop.create_future()
+
+        def finish(connection: Connection | None, answer: Answer) -> None:
+            if not answered.done():
+                answered.set_result((answer, connection if connection in self.connections else None))
+
+        self.connect(
+            lambda opened: opened.send(path, keep_alive, lambda answer: finish(opened, answer)),
+            lambda answer: finish(None, answer),
+        )
+        result: tuple[Answer, Connection | None] = await answered
+        return result
+
+    def parse_soon(self, parse: Callable[[], None]) -> None:
+        """Parsing is slow. Done a little at a time, it does not hold up the time stamps of a thousand answers."""
+        self._unparsed.append(parse)
+        if len(self._unparsed) == 1:
+            self.clock.loop.call_soon(self._parse_some)
+
+    def _parse_some(self) -> None:
+        until = time.monotonic() + _PARSE_AT_A_STRETCH
+        while self._unparsed and time.monotonic() < until:
+            self._unparsed[0]()
+            self._unparsed.popleft()
+        if self._unparsed:
+            self.clock.loop.call_soon(self._parse_some)
+
+    def close(self) -> None:
+        self.dialling.clear()
+        for connection in list(self.connections):
+            connection.close()
+
+
+class Connection:
+    def __init__(self, client: Client) -> None:
+        self._client, self._clock = client, client.clock
+        self._socket: socket.socket | None = None
+        self._dialled = 0.0
+        self._http = h11.Connection(h11.CLIENT)
+        self._inbox: list[tuple[Micros, bytes | None]] = []  # b"" is a clean close, None a reset
+        self._status: int | None = None
+        self._on_answer: OnAnswer | None = None
+        self.on_closed_while_idle: Callable[[Micros], object] = lambda _: None
+
+    def dial(self) -> Dialled:
+        """None while the SYN has no answer. The kernel would repeat it after a second, whatever the speed."""
+        if self._socket and (result := self._try(self._socket)):
+            return result
+        if self._socket and time.monotonic() < self._dialled + _REDIAL_AFTER:
+            return None
+        self.close()
+        self._socket, self._dialled = socket.socket(type=socket.SOCK_STREAM | socket.SOCK_NONBLOCK), time.monotonic()
+        self._client.connections.add(self)
+        return self._try(self._socket) or self._try(self._socket)  # on loopback the handshake is done by then
+
+    def _try(self, sock: socket.socket) -> Dialled:
+        code = sock.connect_ex((LOOPBACK, self._client.port))
+        if code in (errno.EINPROGRESS, errno.EALREADY):
+            return None
+        if code in (0, errno.EISCONN):
+            # With nobody on the port, a socket that happens to get the same number connects to itself.
+            return "refused" if sock.getsockname()[1] == self._client.port else "connected"
+        if code in (errno.ECONNREFUSED, errno.ECONNRESET, errno.EPIPE):
+            return "refused" if code == errno.ECONNREFUSED else "reset"
+        raise Unsupported("this machine cannot open more connections ({reason})", reason=errno.errorcode[code])
+
+    def send(self, path: str, keep_alive: bool, on_answer: OnAnswer) -> None:
+        """Also on a connection that the server has closed: the kernel then says what becomes of the request."""
+        assert self._socket
+        headers = [("Host", f"{LOOPBACK}:{self._client.port}"), *([] if keep_alive else [("Connection", "close")])]
+        head = self._http.send(h11.Request(method="GET", target=path, headers=headers))
+        self._http.send(h11.EndOfMessage())
+        self._on_answer, self._status = on_answer, None
+        with suppress(ConnectionError):
+            self._socket.send(head, socket.MSG_NOSIGNAL)
+        self._clock.loop.add_reader(self._socket.fileno(), self._receive, self._socket)
+
+    def _receive(self, sock: socket.socket) -> None:
+        data: bytes | None
+        try:
+            data = sock.recv(65_536)
+        except BlockingIOError:
+            return
+        except OSError:
+            data = None
+        if not data:
+            self._clock.loop.remove_reader(sock.fileno())
+        self._inbox.append((self._clock.now(), data))
+        if len(self._inbox) == 1:
+            self._client.parse_soon(self._parse)
+
+    def _parse(self) -> None:
+        inbox, self._inbox = self._inbox, []
+        for at, data in inbox:
+            if self._socket is None:
+                return
+            if self._on_answer is None:
+                if not data:
+                    self.on_closed_while_idle(at)
+            elif end := self._end_after(data):
+                self._finish(self._on_answer, Answer(end, at, self._status))
+
+    def _end_after(self, data: bytes | None) -> End | None:
+        if data is None:
+            return "reset"
+        self._http.receive_data(data)
+        try:
+            while (event := self._http.next_event()) is not h11.NEED_DATA:
+                if isinstance(event, h11.Response):
+                    self._status = event.status_code
+                elif isinstance(event, h11.EndOfMessage):
+                    return _end_of(self._status or 0, dict(event.headers).get(b"outcome", b"").decode("latin-1"))
+                elif not isinstance(event, h11.Data | h11.InformationalResponse):
+                    return "reset"
+        except h11.RemoteProtocolError:
+            return "reset"
+        return None
+
+    def _finish(self, on_answer: OnAnswer, answer: Answer) -> None:
+        self._on_answer = None
+        if self._http.our_state is h11.DONE and self._http.their_state is h11.DONE:
+            self._http.start_next_cycle()
+        else:
+            self.close()
+        on_answer(answer)
+
+    def close(self) -> None:
+        if self._socket:
+            self._clock.loop.remove_reader(self._socket.fileno())
+            self._socket.close()
+            self._socket = None
+            self._client.connections.discard(self)
+
+
+def _end_of(status: int, trailer: str) -> End:
+    """A stream's status was sent long ago, so a trailer says how it ended."""
+    if told := next((end for end in ENDS if end == trailer), None):
+        return told
+    return "completed" if status < 400 else _END_OF_STATUS.get(status, "failed")

@@ -1,0 +1,117 @@
+"""Scenario time on the wall. Every process of a run has one of these, with the same zero and the same speed."""
+
+import asyncio
+import select
+import selectors
+import time
+from collections.abc import Callable, Coroutine
+from typing import Any, TypeVar
+
+from sim.units import NEVER, SECOND, Micros
+
+Result = TypeVar("Result")
+
+POLL = 0.001  # seconds on the wall between two looks at something that gives no notice
+_PULSE = 0.004
+_FD_SETSIZE = 1024
+
+
+class _PreciseSelector(selectors.DefaultSelector):
+    """epoll rounds a timeout up to whole milliseconds. `select`, on the epoll descriptor, does not."""
+
+    def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
+        if timeout and self.fileno() < _FD_SETSIZE:
+            select.select([self], [], [], timeout)
+            timeout = 0
+        return super().select(timeout)
+
+
+class Timer:
+    def __init__(self, due: Micros, action: Callable[[], object]) -> None:
+        self.due, self.action = due, action
+
+    def cancel(self) -> None:
+        self.action = lambda: None
+
+
+class Clock:
+    """It stands at 0, and holds its timers, until `start`."""
+
+    def __init__(self, speed: float = 1) -> None:
+        self.speed = speed
+        self.loop = asyncio.SelectorEventLoop(_PreciseSelector())
+        self.zero: float | None = None  # on the monotonic clock, which all processes share
+        self.lateness: Micros = 0
+        self.on_later: Callable[[Micros], object] = lambda _: None
+        self._held: list[Timer] = []
+
+    def start(self, zero: float) -> None:
+        self.zero = zero
+        for timer in self._held:
+            self._arm(timer)
+        self._pulse()
+
+    def time_at(self, wall: float) -> Micros:
+        return 0 if self.zero is None else max(0, round((wall - self.zero) * self.speed * SECOND))
+
+    def now(self) -> Micros:
+        return self.time_at(time.monotonic())
+
+    def on_the_wall(self, duration: Micros) -> float:
+        """In seconds."""
+        return duration / SECOND / self.speed
+
+    def call_at(self, due: Micros, action: Callable[[], object]) -> Timer:
+        timer = Timer(due, action)
+        self._arm(timer)
+        return timer
+
+    def call_later(self, delay: Micros, action: Callable[[], object]) -> Timer:
+        return self.call_at(self.now() + delay, action)
+
+    async def until(self, due: Micros) -> None:
+        reached = asyncio.Event()
+        self.call_at(due, reached.set)
+        await reached.wait()
+
+    def _arm(self, timer: Timer) -> None:
+        if self.zero is None:
+            self._held.append(timer)
+        elif timer.due < NEVER:
+            self.loop.call_at(self.zero + self.on_the_wall(timer.due), self._ring, timer)
+
+    def _ring(self, timer: Timer) -> None:
+        if (late := self.now() - timer.due) > self.lateness:
+            self.lateness = late
+            self.on_later(late)
+        timer.action()
+
+    def _pulse(self) -> None:
+        """A stall delays sockets and signals too. It shows only if some timer is due in it."""
+        self.call_later(round(_PULSE * self.speed * SECOND), self._pulse)
+
+    def run(self, main: Coroutine[Any, Any, Result]) -> Result:
+        """Run to the end and close the loop. An error in a callback ends the run, where asyncio would only log it."""
+        errors: list[BaseException] = []
+
+        async def guarded() -> Result:
+            task = asyncio.current_task()
+
+            def stop(_: object, context: dict[str, Any]) -> None:
+                errors.append(context.get("exception") or RuntimeError(context["message"]))
+                if task:
+                    task.cancel()
+
+            self.loop.set_exception_handler(stop)
+            return await main
+
+        try:
+            with asyncio.Runner(loop_factory=lambda: self.loop) as runner:
+                return runner.run(guarded())
+        except asyncio.CancelledError:
+            raise errors[0] from None
+
+
+async def eventually(condition: Callable[[], object]) -> None:
+    while not condition():
+        await asyncio.sleep(POLL)

@@ -1,0 +1,75 @@
+"""What each process notes as it happens. A line is written at once and whole, so it survives a SIGKILL."""
+
+import time
+from collections.abc import Callable
+from enum import IntEnum
+from itertools import count
+
+import msgspec
+from msgspec import Struct
+
+from sim.real.clock import Clock
+from sim.trace.events import Event, EventId, Kind, Recorder
+from sim.units import Micros
+
+
+class Author(IntEnum):
+    """Each numbers its events apart from the others. `tracing` merges and renumbers them."""
+
+    SUPERVISOR = 0
+    APP = 1
+    CONSUMERS = 2
+    OTHER_POD = 3
+
+
+class Seen(Struct, tag=True):
+    wall: float  # orders events more finely than their scenario time does, and before time 0
+    event: Event
+
+
+class Progress(Struct, tag=True, omit_defaults=True):
+    """What only the app knows of a request."""
+
+    request: str
+    accepted_at: Micros | None = None
+    started_at: Micros | None = None
+    cause: EventId | None = None
+
+
+class Late(Struct, tag=True):
+    by: Micros
+
+
+Entry = Seen | Progress | Late
+
+
+def to_line(entry: Entry) -> bytes:
+    return msgspec.json.encode(entry) + b"\n"
+
+
+def from_lines(lines: bytes) -> list[Entry]:
+    return msgspec.json.Decoder(Entry).decode_lines(lines[: lines.rfind(b"\n") + 1])
+
+
+class Journal(Recorder):
+    """Any thread may record."""
+
+    def __init__(self, clock: Clock, author: Author, write: Callable[[Entry], object]) -> None:
+        super().__init__(clock.now)
+        self._clock, self.write = clock, write
+        self._ids = count(author.value, len(Author))
+
+    def record(
+        self,
+        kind: Kind,
+        subject: str,
+        cause: EventId | None = None,
+        thread: str = "",
+        signal: str = "",
+        detail: str = "",
+        value: int | None = None,
+    ) -> EventId:
+        wall = time.monotonic()
+        event = Event(next(self._ids), self._clock.time_at(wall), kind, subject, cause, thread, signal, detail, value)
+        self.write(Seen(wall, event))
+        return event.id

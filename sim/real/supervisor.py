@@ -1,0 +1,90 @@
+"""Everything that stands outside the container: the kubelet, the proxies and the watch on the process tree.
+
+It knows nothing of the server inside, so it drives gracelab's own service and a user's alike:
+
+    clock = Clock(speed)
+    with Container(command) as container, closing(Supervisor(scenario, clock, container, target, name_of)) as pod:
+        clock.run(main())  # waits for the server; then `pod.prepare()`, `pod.announce()` and `pod.delete()`
+    trace = pod.trace("probe")
+"""
+
+import asyncio
+import gc
+import os
+import time
+from collections.abc import Callable, Sequence
+
+from sim.plan import Plan
+from sim.real.clock import Clock, eventually
+from sim.real.journal import Author, Entry, Journal
+from sim.real.kubelet import Kubelet, Stop
+from sim.real.namespace import Container
+from sim.real.proxies import Proxies, Target
+from sim.real.tracing import assemble, delays
+from sim.real.tree import Namer, ProcessTree
+from sim.scenario.schema import Scenario
+from sim.trace.events import POD, EventId, Kind
+from sim.trace.trace import Measurement, Source, Trace
+
+
+class Supervisor:
+    def __init__(self, scenario: Scenario, clock: Clock, container: Container, target: Target, name_of: Namer) -> None:
+        self.scenario, self.plan, self._clock, self._container = scenario, Plan(scenario), clock, container
+        self.entries: list[Entry] = []
+        self.journal = Journal(clock, Author.SUPERVISOR, self.entries.append)
+        signals = {scenario.pod.stop_signal, scenario.service.graceful_signal, *(s.signal for s in scenario.signals)}
+        self.tree = ProcessTree(container, clock, self.journal, name_of, signals)
+        self.kubelet = Kubelet(container, POD, clock, self.journal)
+        self.proxies = Proxies(self.plan, target, clock, self.journal)
+        self.kubelet.on_exit.append(self.proxies.pod_exited)
+        self.on_deletion: list[Callable[[EventId], object]] = []
+        self._collecting = gc.isenabled()
+
+    async def prepare(self) -> None:
+        """Once the server is ready: record its processes, and send the requests in flight."""
+        gc.disable()  # one full collection in a large program takes longer than the run may be late
+        self.tree.scan()
+        self.kubelet.process = self.tree.names.get(self._container.pid, "")
+        await self.proxies.send_in_flight()
+
+    def announce(self, lead: float = 0) -> float:
+        """Fix time 0, `lead` seconds from now."""
+        self._clock.start(zero := time.monotonic() + lead)
+        return zero
+
+    async def delete(self) -> None:
+        """Delete the pod at time 0. Returns when its processes are gone and every request has ended."""
+        self._clock.call_at(0, self._deleted)
+        probing = self.scenario.routing.removed_by == "readiness"
+        prober = asyncio.create_task(self.proxies.probe_readiness()) if probing else None
+        await self.proxies.play()
+        await eventually(lambda: not self.tree.living)
+        if prober:
+            prober.cancel()
+
+    def _deleted(self) -> None:
+        """Routing and the kubelet hear of it at the same time. Neither waits for the other."""
+        scenario, pod = self.scenario, self.scenario.pod
+        deleted = self.journal.record(Kind.POD_DELETED, POD)
+        if scenario.routing.removed_by == "deletion":
+            self.proxies.remove_endpoint("deletion", deleted, 0)
+        for extra in scenario.signals:
+            self.kubelet.send_extra(extra.at, extra.signal)
+        self.kubelet.stop(Stop(pod.grace, self.plan.pre_stop, pod.pre_stop_fails_after, pod.stop_signal), deleted)
+        for listener in self.on_deletion:
+            listener(deleted)
+
+    def trace(self, source: Source, from_inside: Sequence[Entry] = ()) -> Trace:
+        entries = [*self.entries, *from_inside]
+        trace = assemble(source, self.scenario, entries, self.proxies.requests)
+        system = os.uname()
+        release = ".".join(system.release.partition("-")[0].split(".")[:2])
+        lateness = max([self._clock.lateness, *delays(trace, entries)])
+        trace.measurement = Measurement(self._clock.speed, lateness, f"{system.sysname} {release} {system.machine}")
+        return trace
+
+    def close(self) -> None:
+        self.proxies.close()
+        self.tree.close()
+        if self._collecting:
+            gc.enable()

@@ -1,0 +1,100 @@
+"""From what each process noted to one trace: a single order, one set of numbers, and causes across processes."""
+
+from collections.abc import Iterable, Iterator
+from operator import attrgetter
+
+from msgspec.structs import replace
+
+from sim.protocol.retry import is_retried
+from sim.real.journal import Entry, Late, Progress, Seen
+from sim.scenario.schema import Scenario
+from sim.trace.events import APP, POD, SIDECAR, Event, EventId, Kind
+from sim.trace.requests import Request
+from sim.trace.trace import Source, Trace
+from sim.units import Micros
+
+_MAIN_STARTED = (Kind.THREAD_STARTED, "main")
+
+
+def assemble(source: Source, scenario: Scenario, entries: list[Entry], requests: list[Request]) -> Trace:
+    seen = sorted((entry for entry in entries if isinstance(entry, Seen)), key=_order)
+    events, new_ids = _renumber(each.event for each in seen)
+    _link_signals(events)
+    trace = Trace(source, scenario, events, sorted(requests, key=attrgetter("sent_at")))
+    by_name = {request.name: request for request in requests}
+    for entry in entries:
+        if isinstance(entry, Progress):
+            _add_progress(by_name[entry.request], entry, new_ids)
+    for request in trace.unserved:
+        if request.cause is None and (cause := _what_cut(trace, request)):
+            request.cause = cause.id
+        request.retried = is_retried(scenario, request)
+    return trace
+
+
+def _order(seen: Seen) -> tuple[bool, float]:
+    """A process is found some time after it started, and may have noted things of its own before."""
+    event = seen.event
+    found = event.at == 0 and (event.kind is Kind.PROCESS_STARTED or (event.kind, event.thread) == _MAIN_STARTED)
+    return not found, seen.wall
+
+
+def _renumber(noted: Iterable[Event]) -> tuple[list[Event], dict[EventId | None, EventId]]:
+    """An exit can be seen twice, from outside and by the parent. It keeps the first time and the known status."""
+    events: list[Event] = []
+    new_ids: dict[EventId | None, EventId] = {}
+    exits: dict[str, Event] = {}
+    for old in noted:
+        event = replace(old, id=len(events), cause=new_ids.get(old.cause))
+        first = exits.setdefault(event.subject, event) if event.kind is Kind.PROCESS_EXITED else event
+        new_ids[old.id] = first.id
+        if first is event:
+            events.append(event)
+        elif first.value is None:
+            first.value, first.signal = event.value, event.signal
+    return events, new_ids
+
+
+def _link_signals(events: list[Event]) -> None:
+    """Sender and receiver keep separate journals. What a signal did goes back to the last one of its kind."""
+    sent: dict[str, EventId] = {}
+    for event in events:
+        if event.kind is Kind.SIGNAL_SENT:
+            sent[event.signal] = event.id
+        elif event.cause is None and event.kind in (Kind.SIGNAL_TAKEN, Kind.PROCESS_EXITED):
+            event.cause = sent.get(event.signal)
+
+
+def _add_progress(request: Request, progress: Progress, new_ids: dict[EventId | None, EventId]) -> None:
+    def within_its_life(time: Micros) -> Micros:
+        return min(max(time, request.sent_at), request.ended_at)
+
+    if progress.accepted_at is not None:
+        request.accepted_at = within_its_life(progress.accepted_at)
+    if progress.started_at is not None:
+        request.started_at = within_its_life(progress.started_at)
+    if progress.cause is not None and request.end != "reset":
+        request.cause = new_ids[progress.cause]
+
+
+def _what_cut(trace: Trace, request: Request) -> Event | None:
+    """The app had no word to say on it, so it met a closed socket, or a sidecar that was gone."""
+    if request.end == "failed":
+        return trace.first(Kind.CONTAINER_EXITED, SIDECAR)
+    if request.end not in ("refused", "reset"):
+        return None
+    closed = trace.first(Kind.IDLE_CONNECTIONS_CLOSED if request.reused else Kind.ADMISSION_CLOSED)
+    if request.accepted_at is None and closed and closed.detail in ("", "close") and closed.at <= request.ended_at:
+        return closed
+    return trace.first(Kind.PROCESS_EXITED, APP) or trace.first(Kind.CONTAINER_EXITED, POD)
+
+
+def delays(trace: Trace, entries: list[Entry]) -> Iterator[Micros]:
+    """How late the app's timers were, and how long each signal took from the kubelet to the app's own code."""
+    yield from (entry.by for entry in entries if isinstance(entry, Late))
+    for acted in [*trace.all(Kind.SHUTDOWN_BEGAN), *trace.all(Kind.SIGNAL_REPEATED)]:
+        event: Event | None = acted
+        while event and event.kind is not Kind.SIGNAL_SENT:
+            event = trace.cause_of(event)
+        if event:
+            yield acted.at - event.at

@@ -51,6 +51,10 @@ class Progress(Struct):
     def has_solved(self, level: str) -> bool:
         return level in self.levels and self.levels[level].solved
 
+    def where_to_go_on(self, path: list[str]) -> int:
+        """At the first level that is new, so that one miss holds nobody up. If none is, at the first unsolved."""
+        return min(range(len(path)), key=lambda index: (self.has_solved(path[index]), path[index] in self.levels))
+
 
 class _Version(Struct):
     """All that every format has in common."""

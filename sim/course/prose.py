@@ -1,0 +1,22 @@
+"""A level's own sentences, which stand in its file and not in the catalogue."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from sim.reading.tables import read_table
+from sim.reading.values import Value
+
+
+class Prose(Struct, frozen=True):
+    """Either language stands in for the other."""
+
+    en: str = ""
+    zh: str = ""
+
+
+class Worded(Value):
+    """A table with `en` and `zh`, or one string for both."""
+
+    def read(self, written: Any) -> Prose:
+        return read_table(Prose, written if isinstance(written, dict) else {"en": written})

@@ -1,0 +1,48 @@
+"""`gracelab learn`"""
+
+from typing import Annotated
+
+import typer
+
+from sim.course.catalogue import PATHS, find_level, level_names, levels
+from sim.course.opening import open_challenge, open_level
+from sim.course.progress import ProgressFile
+from sim.errors import InputError, located
+from sim.reading.names import choose
+from tui.cli.options import AsJson
+from tui.cli.output import require_terminal
+from tui.course.printing import print_levels, starter_file
+from tui.text import say
+
+
+def complete_level(incomplete: str) -> list[str]:
+    return [name for name in level_names() if name.startswith(incomplete)]
+
+
+def command(
+    lesson: Annotated[
+        str | None, typer.Argument(metavar="[LEVEL]", help=say("course.cli.level"), autocompletion=complete_level)
+    ] = None,
+    path: Annotated[str, typer.Option("--path", metavar="all|cram", help=say("course.cli.path"))] = "all",
+    as_list: Annotated[bool, typer.Option("--list", help=say("course.cli.list"))] = False,
+    starter: Annotated[bool, typer.Option("--starter", help=say("course.cli.starter"))] = False,
+    as_json: AsJson = False,
+) -> None:
+    with located("--path"):
+        path = choose(path, PATHS)
+    level = find_level(lesson) if lesson else None
+    if starter:
+        if level is None:
+            raise InputError("--starter needs a level")
+        print(starter_file(open_challenge(level)), end="")
+        return
+    if level:
+        open_level(level)  # a fault in a teacher's file is reported here, not behind a screen
+    if as_list or as_json:
+        print_levels([level] if level else levels(path), ProgressFile(), as_json)
+        return
+    require_terminal()
+    from tui.app import GracelabApp
+    from tui.course.map import MapScreen
+
+    GracelabApp(MapScreen(ProgressFile(), path, level)).run()

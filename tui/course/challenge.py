@@ -1,0 +1,116 @@
+"""The screen of a repair or a break: change settings, run, and read what that caused."""
+
+from collections.abc import Iterator
+from typing import ClassVar
+
+from textual.widget import Widget
+
+from sim.course.challenge import Attempt, Challenge
+from sim.errors import InputError
+from sim.scenario.settings import Setting
+from sim.trace.trace import Trace
+from tui.course import words
+from tui.course.level_screen import LevelScreen, Remark, Sitting, hint_remark
+from tui.course.stages import stage_for
+from tui.marks import BLUE
+from tui.text import say
+from tui.widgets.lines import MUTED, Run, glyph
+from tui.widgets.settings_form import NOTES, SettingsForm
+
+MOST_ROWS = 3  # of knobs on a small terminal; the list scrolls
+SMALL = 30  # rows
+
+
+class ChallengeScreen(LevelScreen):
+    ACTIONS: ClassVar[tuple[str, ...]] = ("select", "change", "type", "run")
+
+    def __init__(self, challenge: Challenge, sitting: Sitting) -> None:
+        super().__init__(challenge.level, sitting)
+        self._challenge, self._attempt = challenge, challenge.as_shipped
+        self._held = dict(challenge.start)
+        self._keys_by_label = {words.knob_label(limit): key for key, limit in challenge.limits.items()}
+        self._stage, self._form = stage_for(self._attempt.run), SettingsForm(self._settings())
+        self._hints_given = 0
+
+    def parts(self) -> tuple[Widget, Widget]:
+        return self._stage, self._form
+
+    def trace_to_replay(self) -> Trace | None:
+        return self._attempt.run.trace
+
+    def _settings(self) -> Iterator[Setting]:
+        for label, key in self._keys_by_label.items():
+            limit = self._challenge.limits[key]
+            yield Setting(label, limit, limit.setting.description if label == key else "", self._held[key])
+
+    def on_mount(self) -> None:
+        knobs = len(self._held)
+        self._form.styles.height = NOTES + (min(knobs, MOST_ROWS) if self.app.size.height < SMALL else knobs)
+        self._form.focus()
+        self._stage.show(self._attempt.run)
+        self.tell(*self._verdict())
+        self.offer(*(["select"] if knobs > 1 else []), "change", "run", "hint", "solution", "replay")
+
+    def on_settings_form_changed(self, changed: SettingsForm.Changed) -> None:
+        key = self._keys_by_label[changed.key]
+        limit = self._challenge.limits[key]
+        self._held[key] = held = limit.read(changed.written)
+        self._form.show(self._settings())
+        meaning = words.meaning_of(limit, held)
+        prompt = say("course.try-meaning", value=limit.show(held), meaning=meaning) if meaning else say("course.try")
+        stale = (remark._replace(style=MUTED) for remark in self._verdict())
+        self.tell(Remark(Run("▶", BLUE, "screen.go_on"), prompt), *stale)
+
+    def action_go_on(self) -> None:
+        if self.finished:
+            super().action_go_on()
+            return
+        try:
+            self._attempt = attempt = self._challenge.judge(self._held)
+        except InputError as error:  # each value is allowed, but together they make no sense
+            self._form.refuse(error)
+            return
+        self.record(attempt.solved)
+        self._stage.show(attempt.run)
+        if attempt.solved:
+            changes = words.changes_text(self._challenge, self._held)
+            solved = Remark(glyph("pass"), say(f"course.solved.{self.level.kind}", changes=changes), "bold")
+            self.finish(solved, *self._outcome(attempt))
+        else:
+            self.tell(*self._verdict())
+
+    def _verdict(self) -> Iterator[Remark]:
+        attempt = self._attempt
+        for goal in attempt.goals:
+            yield Remark(glyph("pass" if goal.met else "fail"), say("course.goal.line", goal=words.goal_text(goal)))
+        if checks := words.checks_goal(self.level):
+            failed = words.failed_checks(attempt)
+            text = say("course.goal.failing", goal=checks, count=len(failed)) if failed else checks
+            yield Remark(glyph("fail" if failed else "pass"), say("course.goal.line", goal=text))
+            yield from (Remark(Run("  ·", MUTED), each) for each in failed)
+        else:
+            yield from self._outcome(attempt)
+
+    def _outcome(self, attempt: Attempt) -> Iterator[Remark]:
+        """How the run ended; in a lab, what came of each step that the learner has a say in."""
+        if attempt.run.trace:
+            yield Remark(Run(" "), words.ending_of(attempt.run.trace))
+        for outcome in self._challenge.chosen_steps(attempt):
+            yield Remark(Run(" "), say(outcome.rule))
+
+    def action_hint(self) -> None:
+        """The author's hints, and last the names of the settings that the solution changes."""
+        hints = [*map(words.prose, self.level.hints)]
+        if len(self._held) > 1:
+            labels = (words.knob_label(self._challenge.limits[key]) for key in self._challenge.solution)
+            hints.append(say("course.hint.knobs", knobs=", ".join(labels)))
+        number = self._hints_given % len(hints) if hints else 0
+        self._hints_given += 1
+        text = say("course.hint.nth", number=number + 1, total=len(hints), hint=hints[number]) if hints else ""
+        self.tell(hint_remark(text or say("course.hint.none")), *self._verdict())
+
+    def action_solution(self) -> None:
+        self.solution_shown = True
+        self._held = self._challenge.start | self._challenge.solution
+        self._form.show(self._settings())
+        self.tell(hint_remark(say("course.one-solution", changes=words.changes_text(self._challenge, self._held))))

@@ -1,0 +1,64 @@
+"""The screen of a diagnose level: the evidence, and the suspects."""
+
+from itertools import zip_longest
+
+from textual.containers import VerticalScroll
+from textual.widget import Widget
+
+from sim.course.diagnosis import Clue, Diagnosis, Evidence, evidence_in
+from sim.trace.trace import Trace
+from sim.units import SECOND, Micros
+from tui.course.choosing import ChoosingScreen
+from tui.course.level_screen import Remark, Sitting
+from tui.marks import BLUE
+from tui.text import say
+from tui.widgets.lines import MUTED, Line, Run, fit, glyph, hanging
+from tui.widgets.page import Page
+
+DELETED_AT = 14 * 3600 * SECOND  # production shows the time of day
+
+
+class DiagnosisScreen(ChoosingScreen):
+    def __init__(self, diagnosis: Diagnosis, sitting: Sitting) -> None:
+        super().__init__(diagnosis.level, sitting)
+        self._diagnosis = diagnosis
+
+    def parts(self) -> tuple[Widget, Widget]:
+        evidence = evidence_in(self._diagnosis.trace)
+        page = Page(lambda width: write_evidence(evidence, width))
+        return VerticalScroll(page, classes="stage", can_focus=False), self.question
+
+    def trace_to_replay(self) -> Trace | None:
+        return self._diagnosis.trace if self.finished else None
+
+    def on_mount(self) -> None:
+        suspects = [say(f"course.suspect.{name}") for name in self.level.suspects]
+        self.ask("", suspects, self._diagnosis.right, self.level.hints)
+
+    def answer(self, chosen: int) -> None:
+        name = self.level.suspects[chosen]
+        self.record(chosen == self.right)
+        if chosen == self.right:
+            self.waiting = False
+            self.finish(Remark(glyph("pass"), say("course.case-closed", cause=say(f"course.suspect.{name}"))))
+        else:
+            self.rule_out(chosen)
+            self.tell(Remark(glyph("fail"), say("course.would-show", tell=say(f"course.tell.{name}"))))
+
+
+def write_evidence(evidence: Evidence, width: int) -> list[Line]:
+    half = min(width // 2, 60)
+    left = [*_section("pod", evidence.pod, half - 1), [], *_section("clients", evidence.clients, half - 1)]
+    right = _section("log", evidence.log, width - half)
+    return [fit(one or [], half) + (other or []) for one, other in zip_longest(left, right)]
+
+
+def _section(name: str, clues: list[Clue], width: int) -> list[Line]:
+    lines = [line for at, text in clues for line in hanging([Run(f" {_clock(at)} ", MUTED)], say(text), width)]
+    nothing = [Run(" " + say("course.evidence.nothing"), MUTED)]
+    return [[Run(" " + say(f"course.evidence.{name}"), f"bold {BLUE}")], *(lines or [nothing])]
+
+
+def _clock(at: Micros) -> str:
+    minutes, seconds = divmod((DELETED_AT + at) // SECOND, 60)
+    return f"{minutes // 60 % 24:02}:{minutes % 60:02}:{seconds:02}"

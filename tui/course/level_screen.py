@@ -1,0 +1,179 @@
+"""What the four kinds of level share: the task, which stays in sight, hints, and the lesson at the end."""
+
+from collections.abc import Iterator
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.screen import Screen
+from textual.widget import Widget
+
+from sim.course.level import Level
+from sim.course.progress import ProgressFile
+from sim.trace.trace import Trace
+from tui.course.drawing import Drawing
+from tui.course.words import heading, prose
+from tui.marks import AMBER, BLUE, GREEN
+from tui.screens.help import HelpScreen
+from tui.screens.replay import ReplayScreen
+from tui.text import say
+from tui.widgets.key_hints import Hint, KeyHints
+from tui.widgets.lines import MUTED, Line, Run, hanging, spread
+from tui.widgets.page import Page
+
+# Textual's names for the keys of each action. The catalogue says what they do.
+KEYS = {
+    "answer": "up down enter",
+    "select": "up down",
+    "change": "left right",
+    "run": "space",
+    "type": "enter",
+    "go-on": "enter",
+    "next": "enter",
+    "hint": "h",
+    "solution": "s",
+    "replay": "v",
+    "again": "r",
+    "skip": "n",
+    "scroll": "pageup pagedown",
+    "levels": "escape",
+    "help": "question_mark",
+}
+
+
+class Remark(NamedTuple):
+    mark: Run
+    text: str
+    style: str = ""
+
+
+def hint_remark(text: str) -> Remark:
+    return Remark(Run("?", f"bold {AMBER}"), text, AMBER)
+
+
+def worded(*actions: str) -> list[Hint]:
+    return [(KEYS[action], say(f"course.key.{action}")) for action in actions]
+
+
+def show_notices(screen: Widget, file: ProgressFile) -> None:
+    for notice in file.take_notices():
+        screen.notify(say(notice), severity="warning", timeout=15, markup=False)
+
+
+class Sitting(NamedTuple):
+    """A level's place in what the learner is going through."""
+
+    progress: ProgressFile
+    position: int
+    total: int
+    following: Level | None
+
+
+class LevelScreen(Screen[int | None]):
+    """Dismissed with how far to move along the path: 1, or 0 to start again. None goes back to the list."""
+
+    CSS_PATH = "course.tcss"
+    AUTO_FOCUS = ""
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,space", "go_on"),
+        Binding("h", "hint"),
+        Binding("s", "solution"),
+        Binding("v", "replay"),
+        Binding("r", "dismiss(0)"),
+        Binding("n", "dismiss(1)"),
+        Binding("pagedown", "scroll(1)", priority=True),
+        Binding("pageup", "scroll(-1)", priority=True),
+        Binding("escape,q", "dismiss"),
+        Binding("question_mark", "help"),
+    ]
+    ACTIONS: ClassVar[tuple[str, ...]] = ("answer",)  # for the help
+
+    def __init__(self, level: Level, sitting: Sitting) -> None:
+        super().__init__(classes=level.kind)
+        self.level, self.sitting = level, sitting
+        self.finished = False
+        self.solution_shown = False
+        self._remarks: list[Remark] = []
+        self._voice, self._keys = Page(self._write_remarks), KeyHints()
+
+    def parts(self) -> tuple[Widget, Widget]:
+        """What the learner looks at, and what they answer with."""
+        raise NotImplementedError
+
+    def trace_to_replay(self) -> Trace | None:
+        raise NotImplementedError
+
+    def compose(self) -> ComposeResult:
+        stage, self._control = self.parts()
+        yield Drawing(self._draw_heading, classes="heading")
+        with VerticalScroll(classes="task", can_focus=False):
+            yield Page(lambda width: hanging([Run(" ")], prose(self.level.task), width - 1))
+        yield stage
+        yield Vertical(self._control, VerticalScroll(self._voice, classes="voice", can_focus=False), classes="desk")
+        yield self._keys
+
+    def _draw_heading(self, width: int, height: int) -> list[Line]:
+        kind, sitting = say(f"course.kind.{self.level.kind}"), self.sitting
+        left = [Run(f" {kind} ", f"bold reverse {BLUE}"), Run(f" {heading(self.level)}", "bold")]
+        solved = Run("✓ " if sitting.progress.progress.has_solved(self.level.place) else "", GREEN)
+        return [spread(left, [solved, Run(f"{sitting.position}/{sitting.total} ", MUTED)], width)]
+
+    def tell(self, *remarks: Remark) -> None:
+        self._remarks = list(remarks)
+        self._voice.rewrite()
+        self.query_one(".voice").scroll_home(animate=False)
+
+    def offer(self, *actions: str) -> None:
+        replayable = self.trace_to_replay() is not None
+        self._keys.show(*worded(*(each for each in actions if each != "replay" or replayable), "levels", "help"))
+
+    def _write_remarks(self, width: int) -> list[Line]:
+        return [
+            line
+            for mark, text, style in self._remarks
+            for line in hanging([Run(" "), mark, Run(" ")], text, width - 1, style)
+        ]
+
+    def record(self, solved: bool) -> None:
+        self.sitting.progress.record_level(self.level.place, solved and not self.solution_shown)
+        self.query_one(".heading", Drawing).redraw()
+        show_notices(self, self.sitting.progress)
+
+    def finish(self, *verdict: Remark) -> None:
+        self.finished, self._control.display = True, False
+        self.set_focus(None)
+        self.tell(*verdict, *self._closing_words())
+        self.offer("next", "again", "replay")
+
+    def _closing_words(self) -> Iterator[Remark]:
+        gap = Remark(Run(" "), "")
+        if self.solution_shown:
+            yield Remark(Run(" "), say("course.shown-not-counted"), MUTED)
+        if lesson := prose(self.level.lesson):
+            yield from (gap, Remark(Run("★", AMBER), lesson, "bold"))
+        if following := self.sitting.following:
+            yield from (
+                gap,
+                Remark(Run("→", BLUE, "screen.go_on"), say("course.next", level=heading(following)), MUTED),
+            )
+
+    def action_go_on(self) -> None:
+        if self.finished:
+            self.dismiss(1)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return not (self.finished and action in ("hint", "solution"))
+
+    def action_replay(self) -> None:
+        if trace := self.trace_to_replay():
+            self.app.push_screen(ReplayScreen(trace))
+
+    def action_scroll(self, direction: int) -> None:
+        for box in self.query(VerticalScroll):
+            box.scroll_relative(y=direction * max(1, box.size.height - 1), animate=False)
+
+    def action_help(self) -> None:
+        keys = worded(*self.ACTIONS, "hint", "solution", "replay", "again", "skip", "scroll", "levels")
+        kind = self.level.kind
+        self.app.push_screen(HelpScreen(say(f"course.kind.{kind}"), keys, say(f"course.about.{kind}")))

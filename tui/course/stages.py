@@ -1,0 +1,113 @@
+"""Where a level's run is shown: the lanes of a scenario, or the steps and threads of a lab."""
+
+from collections import deque
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Horizontal, Vertical, VerticalScroll
+
+from sim.analysis.narration import describe
+from sim.course.setups import Run as LevelRun
+from sim.trace.events import APP
+from sim.trace.processes import ProcessTable
+from sim.trace.state import Moment, moment_at, moment_of
+from sim.trace.trace import Trace
+from sim.units import show_time
+from tui.course.drawing import Drawing
+from tui.lab.panels import notes_on_threads
+from tui.marks import AMBER
+from tui.replay.header import countdown
+from tui.replay.player import FRAME
+from tui.replay.playhead import Playhead
+from tui.text import say
+from tui.text.steps import describe_step
+from tui.widgets.lanes import Lanes
+from tui.widgets.lines import FAINT, MUTED, Line, Run, fit, hanging, spread
+from tui.widgets.threads_view import ThreadsView
+
+# However long a stretch of the run is, it plays in little more than a second.
+FRAMES = 30
+AXIS_ROWS = 2
+
+
+class PodStage(Vertical):
+    """The lanes up to the playhead, and under them the latest events."""
+
+    def __init__(self, trace: Trace) -> None:
+        super().__init__(classes="stage")
+        self.playhead = Playhead(trace)
+        self._lanes = Lanes(trace, self.playhead.moment, hide_future=True, room=6)
+        self._log = Drawing(self._draw_log)
+        self._frames: deque[Moment] = deque()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._lanes, self._log)
+
+    def on_mount(self) -> None:
+        self._timer = self.set_interval(FRAME, self._next_frame, pause=not self._frames)
+
+    def on_resize(self, resized: events.Resize) -> None:
+        rows = resized.size.height - AXIS_ROWS
+        self._lanes.allow(min(14, rows - max(1, rows // 3)))
+
+    def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
+        """Play on to `until`, or to the end. Another run, or an earlier moment, plays from the start."""
+        if run.trace and run.trace is not self.playhead.trace:
+            self.playhead = Playhead(run.trace)
+            self._lanes.show(run.trace, self.playhead.moment)
+        playhead, end = self.playhead, until or self.playhead.end
+        start = playhead.moment if playhead.moment <= end else playhead.start
+        times = (start.at + (end.at - start.at) * frame // FRAMES for frame in range(FRAMES))
+        frames = {*(moment_at(playhead.trace, time) for time in times), *map(moment_of, playhead.key_events)}
+        self._frames = deque([*sorted(frame for frame in frames if start < frame < end), end])
+        if self.is_mounted:
+            self._timer.resume()
+
+    def _next_frame(self) -> None:
+        if not self._frames:
+            self._timer.pause()
+            return
+        self.playhead.go(self._frames.popleft())
+        self._lanes.go(self.playhead.moment)
+        self._log.redraw()
+
+    def _draw_log(self, width: int, height: int) -> list[Line]:
+        past = [event for event in self.playhead.key_events if event.id <= self.playhead.moment.event][-height:]
+        lines = [
+            [Run(f"{show_time(event.at):>9}  ", MUTED), Run(say(describe(event)), "" if event is past[-1] else MUTED)]
+            for event in past
+        ]
+        newest = spread(lines[-1] if lines else [], [Run(" "), countdown(self.playhead), Run(" ")], width)
+        return [*(fit(line, width) for line in lines[:-1]), newest]
+
+
+class LabStage(Horizontal):
+    """The steps so far, beside the process as they have left it."""
+
+    def __init__(self, run: LevelRun) -> None:
+        super().__init__(classes="stage")
+        self._run, self._done, self._asking = run, 0, False
+        self._steps, self._threads = Drawing(self._draw_steps), ThreadsView()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._steps, VerticalScroll(self._threads, can_focus=False))
+
+    def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
+        """While `asking`, the next step is in sight too."""
+        self._run, self._done, self._asking = run, until.at if until else len(run.steps), asking
+        process = ProcessTable(event for event in run.events if event.at <= self._done)[APP]
+        self._threads.show(process, notes_on_threads(None if asking or not self._done else run.steps[self._done - 1]))
+        self._steps.redraw()
+
+    def _draw_steps(self, width: int, height: int) -> list[Line]:
+        lines, last = [], self._done + self._asking
+        for number in range(max(1, last - height + 1), last + 1):
+            mark = Run(" ? " if self._asking and number == last else "   ", f"bold {AMBER}")
+            style = MUTED if number < last else f"bold {AMBER}" if self._asking else ""
+            text = describe_step(self._run.steps[number - 1].step)
+            lines += hanging([mark, Run(f"{number:>2} ", FAINT)], text, width, style)
+        return lines[-height:]
+
+
+def stage_for(run: LevelRun) -> PodStage | LabStage:
+    return PodStage(run.trace) if run.trace else LabStage(run)

@@ -1,0 +1,69 @@
+"""The screen of a walkthrough: predict, then watch."""
+
+from textual.widget import Widget
+
+from sim.course.walkthrough import Prediction, Walkthrough
+from sim.trace.trace import Trace
+from tui.course.choosing import ChoosingScreen
+from tui.course.level_screen import Remark, Sitting
+from tui.course.stages import stage_for
+from tui.course.words import claim_text, prose
+from tui.text import say
+from tui.widgets.lines import glyph
+
+
+class WalkthroughScreen(ChoosingScreen):
+    def __init__(self, walkthrough: Walkthrough, sitting: Sitting) -> None:
+        super().__init__(walkthrough.level, sitting)
+        self._run, self._predictions = walkthrough.run, walkthrough.predictions
+        self._stage = stage_for(self._run)
+        self._results: list[bool] = []
+
+    def parts(self) -> tuple[Widget, Widget]:
+        return self._stage, self.question
+
+    def trace_to_replay(self) -> Trace | None:
+        """The replay would give away what is still to be predicted."""
+        return self._run.trace if len(self._results) == len(self._predictions) else None
+
+    def on_mount(self) -> None:
+        self._put_question()
+
+    @property
+    def _prediction(self) -> Prediction:
+        return self._predictions[len(self._results)]
+
+    def _put_question(self) -> None:
+        stop, start, _, right = self._prediction
+        self._stage.show(self._run, start, asking=True)
+        self.ask(prose(stop.ask), [claim_text(option) for option in stop.options], right, stop.hints)
+        self.tell()
+
+    def answer(self, chosen: int) -> None:
+        stop, _, end, right = self._prediction
+        self._results.append(chosen == right)
+        self.waiting = False
+        self.question.reveal(right, chosen)
+        self._stage.show(self._run, end)
+        verdict = say(
+            "course.predicted.right" if chosen == right else "course.predicted.wrong", why=prose(stop.because)
+        )
+        self.tell(Remark(glyph("pass" if chosen == right else "fail"), verdict))
+        self.offer("go-on", "replay")
+        if len(self._results) == len(self._predictions):
+            self.record(all(self._results))
+
+    def action_go_on(self) -> None:
+        if self.finished:
+            super().action_go_on()
+        elif len(self._results) == len(self._predictions):
+            self._sum_up()
+        elif not self.waiting:
+            self._put_question()
+
+    def _sum_up(self) -> None:
+        right, count = sum(self._results), len(self._results)
+        if right == count:
+            self.finish(Remark(glyph("pass"), say("course.predicted.all", count=count)))
+        else:
+            self.finish(Remark(glyph("running"), say("course.predicted.some", right=right, total=count)))

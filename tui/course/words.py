@@ -1,0 +1,83 @@
+"""Levels and attempts in words, for the screens and for `mark`."""
+
+from collections.abc import Mapping
+
+from sim.analysis.outcomes import exit_code
+from sim.course.challenge import Attempt, Challenge, Goal
+from sim.course.claims import Claim
+from sim.course.level import Level
+from sim.course.limits import Limit
+from sim.course.progress import Progress
+from sim.course.prose import Prose
+from sim.trace.trace import Trace
+from tui.text import catalogue, language, say
+from tui.text.labels import verdict_line
+
+# Facts whose figure means something to a learner beside the goal.
+_COUNTED = ("requests.", "jobs.")
+
+
+def prose(words: Prose) -> str:
+    """On one line, so that a teacher may break a long text anywhere."""
+    return " ".join((getattr(words, language()) or words.en or words.zh).split())
+
+
+def heading(level: Level) -> str:
+    return f"{level.number} {prose(level.title)}".strip()
+
+
+def claim_text(claim: Claim) -> str:
+    return prose(claim) or ", ".join(map(str, claim.when))
+
+
+def knob_label(limit: Limit) -> str:
+    return prose(limit.knob) or limit.setting.key
+
+
+def meaning_of(limit: Limit, held: object) -> str:
+    """What a choice such as `script-exec` stands for, if its name does not say."""
+    return catalogue(language(), "choice").get(f"{limit.setting.key}.{limit.show(held)}", "")
+
+
+def goal_text(goal: Goal) -> str:
+    fact = goal.claim.when[0].fact
+    if fact.startswith(_COUNTED):
+        return say("course.goal.now", goal=claim_text(goal.claim), now=goal.measured)
+    if fact == "exit_at" and isinstance(goal.measured, float):
+        return say("course.goal.now", goal=claim_text(goal.claim), now=f"{goal.measured:.1f} s")
+    return claim_text(goal.claim)
+
+
+def checks_goal(level: Level) -> str:
+    """Empty for a level that asks nothing of the checks."""
+    if level.checks:
+        return say("course.goal.named-checks", count=len(level.checks), first=level.checks[0])
+    return say("course.goal.checks") if level.kind == "repair" and level.lab is None else ""
+
+
+def failed_checks(attempt: Attempt) -> list[str]:
+    return [f"{name}: {say(check.evidence)}" for name, check in attempt.unmet_checks.items()]
+
+
+def shortfalls(attempt: Attempt) -> list[str]:
+    return failed_checks(attempt) + [
+        say("course.goal.missed", goal=goal_text(each)) for each in attempt.goals if not each.met
+    ]
+
+
+def ending_of(trace: Trace) -> str:
+    return say("course.ending", code=exit_code(trace), verdict=verdict_line(trace))
+
+
+def changes_text(challenge: Challenge, held: Mapping[str, object]) -> str:
+    changes = [(challenge.limits[key], value) for key, value in held.items() if value != challenge.start[key]]
+    return ", ".join(f"{knob_label(limit)} = {limit.show(value)}" for limit, value in changes)
+
+
+def chapter_title(chapter: str) -> str:
+    return f"{chapter} · {say(f'course.chapter.{chapter}')}"
+
+
+def standing(level: Level, progress: Progress) -> str:
+    """The key in MARKS for a level that is solved, tried or new."""
+    return "pass" if progress.has_solved(level.place) else "waiting" if level.place in progress.levels else "unsent"

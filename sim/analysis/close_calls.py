@@ -4,14 +4,14 @@ A request is too close to call if it arrived, got a worker or was due to finish 
 It can then hold a connection, a worker or the drain in one run only. What that displaces follows from it.
 """
 
-from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import zip_longest
 from typing import Literal
 
 from msgspec import Struct
 
+from sim.analysis.boundaries import Boundaries, PoolHistory
 from sim.trace.events import APP, Kind
 from sim.trace.requests import Request
 from sim.trace.trace import Trace
@@ -20,10 +20,6 @@ from sim.units import NEVER, Micros
 # late: the same end, at another time. close and follows are the two ways of being too close to call.
 Status = Literal["same", "differs", "late", "close", "follows"]
 EXCUSED: tuple[Status, ...] = ("close", "follows")
-
-_CUTS = (Kind.DEADLINE_REACHED, Kind.DEPENDENCIES_CLOSED, Kind.STREAMS_ENDED, Kind.CONTAINER_EXITED)
-_GATES = (Kind.ADMISSION_CLOSED, Kind.DRAINED)
-_POOL_CHANGES = (Kind.CLOSE_ANNOUNCED, Kind.IDLE_CONNECTIONS_CLOSED)
 
 
 class Pair(Struct, gc=False):
@@ -41,53 +37,6 @@ class Pair(Struct, gc=False):
     def splits_on(self, field: str) -> bool:
         """Whether this step of a request's life, such as `started_at`, happened in just one of the runs."""
         return (getattr(self.a, field, None) is None) != (getattr(self.b, field, None) is None)
-
-
-class Boundaries:
-    """The times in one run at which a little earlier or later changes what becomes of a request."""
-
-    def __init__(self, trace: Trace, slack: Micros) -> None:
-        self._trace, self._slack = trace, slack
-        self._cuts = sorted(self._times(_CUTS) + [event.at for event in trace.all(Kind.PROCESS_EXITED, APP)])
-        self._gates = sorted(self._cuts + self._times(_GATES))
-        self._pool_changes = self._times(_POOL_CHANGES)
-        self._last_arrival = self._times([Kind.PROXY_CAUGHT_UP, Kind.CONTAINER_EXITED])[-1:]
-
-    def _times(self, kinds: Iterable[Kind]) -> list[Micros]:
-        return sorted(event.at for kind in kinds for event in self._trace.all(kind))
-
-    def near(self, time: Micros, times: list[Micros]) -> bool:
-        index = bisect_left(times, time - self._slack)
-        return index < len(times) and times[index] <= time + self._slack
-
-    def arrived_close(self, request: Request) -> bool:
-        if not request.sent_at:
-            return False  # it was admitted before the clock started
-        caught_up = [event.at for event in self._trace.all(Kind.PROXY_CAUGHT_UP, f"proxy-{request.proxy}")]
-        return any(self.near(request.sent_at, times) for times in (self._gates, caught_up, self._last_arrival))
-
-    def started_close(self, request: Request) -> bool:
-        start = request.started_at
-        waited = start is not None and start > request.sent_at and self._trace.scenario.service.concurrency > 0
-        return waited and self.near(start or 0, self._gates)
-
-    def finished_close(self, request: Request) -> bool:
-        """One that was cut ends on the boundary by definition, so what counts is when it was due."""
-        due = (request.sent_at if request.started_at is None else request.started_at) + request.work
-        finished = request.end == "completed" and request.ended_at >= due
-        return self.near(request.ended_at if finished else due, self._cuts)
-
-    def answered_at_a_pool_change(self, request: Request) -> bool:
-        return self.near(request.ended_at, self._pool_changes)
-
-    def pool_times(self, requests: Iterable[Request]) -> list[Micros]:
-        """When a connection of their pool came free or was closed, and when the proxy would notice a close."""
-        times = (
-            self._pool_changes
-            + self._cuts
-            + [request.ended_at for request in requests if request.accepted_at is not None]
-        )
-        return sorted(times + [time + self._trace.scenario.routing.notices_close for time in times])
 
 
 class CloseCalls:
@@ -136,27 +85,21 @@ class CloseCalls:
         if not rerouted:
             return
         first = rerouted[0]
-        if self._met_a_connection(first, pool):
-            if first.status != "same":
-                first.status = "close"
-        elif not any(time < first.request.sent_at for time in self._close_answers(pool)):
-            return
-        _follow(rerouted)
-
-    def _met_a_connection(self, pair: Pair, pool: list[Pair]) -> bool:
-        others = [other for other in pool if other is not pair]
-        runs = ([other.a for other in others if other.a], [other.b for other in others if other.b])
-        return pair.status == "close" or any(
-            boundaries.near(pair.request.sent_at, boundaries.pool_times(requests))
-            for boundaries, requests in zip(self._boundaries, runs, strict=True)
+        a, b = (
+            PoolHistory(trace, first.request.traffic, [side for side in sides if side], self._slack)
+            for trace, sides in zip(self._traces, ([p.a for p in pool], [p.b for p in pool]), strict=True)
         )
-
-    def _close_answers(self, pool: list[Pair]) -> Iterator[Micros]:
-        """Answers that may have left their connection open in one run, and closed it in the other."""
-        for pair in pool:
-            for side, boundaries in zip((pair.a, pair.b), self._boundaries, strict=True):
-                if side and (pair.status == "close" or boundaries.answered_at_a_pool_change(side)):
-                    yield side.ended_at
+        at = first.request.sent_at
+        if a.is_on_the_edge(at) and b.is_on_the_edge(at):
+            first.status = "same" if first.status == "same" else "close"
+        elif not any(
+            pair.status == "close" or (pair.a and pair.b and a.may_have_kept(pair.a) and b.may_have_kept(pair.b))
+            for pair in pool
+            if pair.request.sent_at <= at
+        ):
+            return
+        # The run that gave it no connection must really have had none.
+        _follow(p for p in rerouted if (b if p.a and p.a.reused else a).may_be_empty(p.request.sent_at))
 
     def _follow_queue(self) -> None:
         """A close call that got a worker in one run only, or got it out of turn, moves everyone who waits behind."""

@@ -174,7 +174,7 @@ def test_what_follows_from_a_close_call_is_too_close_to_call(mechanism, monkeypa
     assert any(result.counts["follows"] for result in results)
 
 
-def test_a_pool_that_differs_with_no_close_call_is_not_excused():
-    model = run("keep-alive-work")
-    other = measured(run("keep-alive-work", routing__per_request=True))
+@pytest.mark.parametrize("wrong", [{"routing__per_request": True}, {"service__keep_alive": "announce"}])
+def test_a_pool_that_follows_another_rule_is_not_excused(wrong):
+    model, other = run("silent-close"), measured(run("silent-close", **wrong), speed=10)
     assert compare(model, other).counts["differs"] > 10

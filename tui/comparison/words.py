@@ -18,7 +18,7 @@ CLOSE, APART = Run("≈", f"bold {AMBER}"), Run("≠", f"bold {RED}")
 
 def exact(time: Micros) -> str:
     """Two times can differ by less than the tenth of a second that other views show."""
-    return f"{time / SECOND:.2f} s"
+    return f"{time / SECOND:.{3 if 0 < time < SECOND // 10 else 2}f} s"
 
 
 def paragraphs(*parts: list[Line]) -> list[Line]:

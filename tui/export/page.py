@@ -55,7 +55,7 @@ def page(trace: Trace, dark: bool = False) -> str:
             "width": WIDTH,
             "frames": frames,
             "keys": [
-                {"frame": bisect_left(moments, key), "says": say(narrate(event, tally))}
+                {"frame": bisect_left(moments, key), "clock": show_time(key.at), "says": say(narrate(event, tally))}
                 for key, event in zip(keys, story, strict=True)
             ],
             "requests": [_cell(request, moments) for request in shown],

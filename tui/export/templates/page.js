@@ -12,7 +12,8 @@ function show(number) {
   current = Math.max(0, Math.min(last, number));
   const frame = frames[current];
   byId("clock").textContent = frame.clock;
-  byId("says").textContent = keys[frame.key]?.says ?? "";
+  const { clock = frame.clock, says = "" } = keys[frame.key] ?? {};
+  byId("says").textContent = clock === frame.clock ? says : `${clock} · ${says}`;
   byId("scrub").value = frame.x;
   byId("playhead").setAttribute("transform", `translate(${frame.x})`);
   byId("playhead").classList.toggle("whole", current === 0 || current === last);

@@ -123,7 +123,7 @@ class Drawing:
                 yield mark
 
     def _spans(self, spans: Sequence[Span], middle: float, captions: "_Captions") -> None:
-        drawn_to, named = 0.0, set()
+        drawn_to, named = self.x(0), set()
         for span in spans:
             start, end = self.x(span.start), self.x(span.end)
             if end < drawn_to + 1:

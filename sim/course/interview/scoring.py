@@ -1,0 +1,75 @@
+"""A score for each of the five things that an interviewer listens for. Speech is no part of it."""
+
+from itertools import zip_longest
+from typing import NamedTuple
+
+from sim.course.catalogue import levels_for
+from sim.course.interview.sitting import Sitting
+from sim.course.progress import ProgressFile
+
+# A question asked, a proof passed or a follow-up answered, and what each is worth.
+WORTH = {"ask": 1, "proof": 2, "rule": 2, "follow-up": 2}
+AFTER_THE_FIRST_RUN = 0.5
+MOST_LEVELS = 5
+
+# The items are topics of the course, so each that is missed leads to a level.
+LISTENS_FOR = {
+    "semantics": ["proof.second-signal", "follow-up.thread", "follow-up.term-and-kill"],
+    "arrival": ["ask.who-signals", "ask.who-spends", "proof.real-tree", "follow-up.pre-stop"],
+    "handler": ["ask.runtime", "rule.handler", "follow-up.handler"],
+    "order": [
+        *("ask.in-flight", "ask.refusal", "ask.durations", "ask.ownership", "ask.children"),
+        *("proof.mixed-requests", "proof.traffic-stops", "proof.jobs", "proof.children"),
+        *("follow-up.readiness", "follow-up.half-done-job"),
+    ],
+    "evidence": ["ask.success", "proof.records", "follow-up.forced-kill"],
+}
+
+
+class Score(NamedTuple):
+    percent: int
+    missed: list[str]  # the items that earned less than their worth
+
+
+def scores(sitting: Sitting) -> dict[str, Score]:
+    return {thing: _score(sitting, items) for thing, items in LISTENS_FOR.items()}
+
+
+def conclude(sitting: Sitting, store: ProgressFile) -> None:
+    sitting.end()
+    store.record_interview(sitting.case.seed, {thing: score.percent for thing, score in scores(sitting).items()})
+
+
+def levels_to_revisit(sitting: Sitting) -> dict[str, str]:
+    """The name of the best level for each item missed, with that item. The five take turns, the weakest first."""
+    weakest_first = sorted(scores(sitting).values(), key=lambda score: score.percent)
+    missed = [item for turn in zip_longest(*(score.missed for score in weakest_first)) for item in turn if item]
+    levels = {level.name: item for item in missed for level in levels_for(item)[:1]}
+    return dict(list(levels.items())[:MOST_LEVELS])
+
+
+def _score(sitting: Sitting, items: list[str]) -> Score:
+    credits = {item: _credit(sitting, item) for item in items}
+    worth = {item: WORTH[item.partition(".")[0]] for item in items}
+    earned = sum(credits[item] * worth[item] for item in items)
+    return Score(round(100 * earned / sum(worth.values())), [item for item in items if credits[item] < 1])
+
+
+def _credit(sitting: Sitting, item: str) -> float:
+    kind, _, name = item.partition(".")
+    if kind == "follow-up":
+        return sitting.followed_up.get(name, False)
+    if kind == "ask":
+        at_first, at_last = name in sitting.asked_first, name in sitting.asked
+    else:
+        at_first, at_last = (_passed(sitting, run, name) for run in (0, -1))
+    return at_last * (1 if at_first else AFTER_THE_FIRST_RUN)
+
+
+def _passed(sitting: Sitting, run: int, name: str) -> bool:
+    proofs = sitting.runs[run]
+    # The first proof shows two things: the signal arrives, and the handler stands its worst instant.
+    arrives, stands_the_lock = proofs["real-tree"].findings
+    if name in ("real-tree", "handler"):
+        return (arrives if name == "real-tree" else stands_the_lock).passed
+    return proofs[name].passed

@@ -1,0 +1,98 @@
+"""One candidate's way through a case: what they asked, designed and answered, and how long they have left."""
+
+import time
+from collections.abc import Callable
+from random import Random
+
+from sim.course.drill.families import make_question
+from sim.course.drill.question import Question
+from sim.course.interview.case import Design, draw_case
+from sim.course.interview.proofs import Proof, prove
+from sim.message import Message
+
+# They sound like questions, and no answer to them would change the design.
+POOR_QUESTIONS = ("cloud", "more-grace", "catch-sigkill", "assume", "replicas", "log-format", "cpu")
+QUESTIONS_ALLOWED = 10
+
+# Each follow-up is put in words, and then as a case from this drill family, which the model can judge.
+FOLLOW_UPS = {
+    "handler": "handler-safety",
+    "thread": "which-thread",
+    "term-and-kill": "exit-code",
+    "readiness": "late-request",
+    "half-done-job": "job-fate",
+    "pre-stop": "sigkill-time",
+    "forced-kill": "forced-kill",
+}
+
+
+class Sitting:
+    def __init__(self, seed: int, minutes: float, clock: Callable[[], float] = time.monotonic) -> None:
+        self.case = draw_case(seed)
+        self.minutes, self._clock = minutes, clock
+        self._began_at: float | None = None
+        self._ended_at: float | None = None
+        self.on_offer = [*self.case.facts(), *POOR_QUESTIONS]
+        Random(f"offer/{seed}").shuffle(self.on_offer)
+        self.asked: list[str] = []
+        self.asked_first: list[str] = []  # before the design was first run
+        self.design: Design = self.case.starting_design()
+        self.runs: list[dict[str, Proof]] = []
+        self.followed_up: dict[str, bool] = {}
+        self.said: set[str] = set()
+
+    def begin(self) -> None:
+        self._began_at = self._clock()
+
+    def end(self) -> None:
+        """The design is judged as it stands, whether or not the candidate came to run it."""
+        self._ended_at = self._clock()
+        self.run_design()
+
+    @property
+    def has_ended(self) -> bool:
+        return self._ended_at is not None
+
+    @property
+    def is_overdue(self) -> bool:
+        return not (self.seconds_left or self.has_ended)
+
+    @property
+    def seconds_left(self) -> float:
+        now = self._clock() if self._ended_at is None else self._ended_at
+        return max(0, 60 * self.minutes - (0 if self._began_at is None else now - self._began_at))
+
+    @property
+    def questions_left(self) -> int:
+        return QUESTIONS_ALLOWED - len(self.asked)
+
+    def ask(self, topic: str) -> None:
+        if topic not in self.asked and self.questions_left:
+            self.asked.append(topic)
+            if not self.runs:
+                self.asked_first.append(topic)
+
+    def reply(self, topic: str) -> Message | None:
+        """What the interviewer said, if they were asked."""
+        if topic not in self.asked:
+            return None
+        return self.case.facts().get(topic) or Message(f"interview.brush-off.{topic}")
+
+    def known_facts(self) -> dict[str, Message]:
+        return {topic: fact for topic, fact in self.case.facts().items() if topic in self.asked}
+
+    def decide(self, key: str, written: object) -> None:
+        """Raises an InputError, and changes nothing, if the pod cannot have that value."""
+        design = {**self.design, key: written}
+        self.case.scenario(design)
+        self.design = design
+
+    def run_design(self) -> dict[str, Proof]:
+        self.runs.append(prove(self.case, self.design))
+        return self.runs[-1]
+
+    def follow_up(self, name: str) -> Question:
+        return make_question(FOLLOW_UPS[name], Random(f"follow-up/{self.case.seed}/{name}"))
+
+    def answer(self, name: str, choice: int) -> None:
+        self.followed_up.setdefault(name, choice == self.follow_up(name).answer)

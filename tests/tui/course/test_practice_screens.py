@@ -1,0 +1,116 @@
+from itertools import islice
+
+import pytest
+
+from sim.course.drill.families import Drill, deal
+from sim.course.interview.scoring import LISTENS_FOR
+from sim.course.interview.sitting import FOLLOW_UPS, Sitting
+from sim.course.progress import ProgressFile
+from tests.tui.replay.driving import click_on, in_event_loop, row_with, shown, until_shown
+from tui import text
+from tui.app import GracelabApp
+from tui.course.drill.screen import DrillScreen
+from tui.course.interview.room import open_interview
+from tui.course.interview.sheets import note_of
+from tui.screens.lab import LabScreen
+from tui.screens.replay import ReplayScreen
+from tui.text import say
+
+
+def drill(seed, families, count=None):
+    return GracelabApp(DrillScreen(Drill(seed, ProgressFile(), families), count)).run_test(size=(80, 24))
+
+
+def interview(sitting):
+    return GracelabApp(open_interview(sitting, ProgressFile())).run_test(size=(80, 24))
+
+
+def reads(pilot, sentence):
+    """However it is wrapped."""
+    return "".join(sentence.split()) in "".join(shown(pilot).split())
+
+
+@in_event_loop
+async def test_a_drill_says_why_keeps_the_tally_and_ends_after_its_count():
+    first, second = islice(deal(1, ["job-fate"]), 2)
+    async with drill(1, ["job-fate"], count=2) as pilot:
+        assert not reads(pilot, say(first.why))
+        await pilot.press(str(first.answer + 1))
+        assert reads(pilot, "Right." + say(first.why))
+        await pilot.press("enter")
+        await click_on(pilot, say(second.options[second.answer - 1]))
+        await pilot.press(str(second.answer + 1))  # too late
+        assert reads(pilot, "question 2/2 ✓ 1 ✕ 1")
+        await pilot.press("enter")
+        assert pilot.app.return_code == 0
+    record = ProgressFile().progress.drill["job-fate"]
+    assert (record.tries, record.misses) == (2, 1)
+
+
+@pytest.mark.parametrize(("family", "screen"), [("which-thread", LabScreen), ("sigkill-time", ReplayScreen)])
+@in_event_loop
+async def test_one_key_replays_a_question_once_it_is_answered(family, screen):
+    async with drill(1, [family]) as pilot:
+        await pilot.press("r")
+        assert isinstance(pilot.app.screen, DrillScreen)
+        await pilot.press("1", "r")
+        assert isinstance(pilot.app.screen, screen)
+        await pilot.press("escape", "enter")
+        assert reads(pilot, "question 2")
+
+
+@pytest.mark.parametrize("language", text.LANGUAGES)
+@in_event_loop
+async def test_a_whole_interview(language):
+    text.set_language(language)
+    sitting = Sitting(5, 20)
+    facts = sitting.case.facts()
+    assert sitting.on_offer[0] == "ownership"
+    async with interview(sitting) as pilot:
+        assert reads(pilot, say(sitting.case.question()))
+        await pilot.press("enter", "enter")
+        assert reads(pilot, say(facts["ownership"]))
+        await pilot.press("n")
+        assert [topic for topic, fact in facts.items() if reads(pilot, note_of(fact))] == ["ownership"]
+        await pilot.press("down", "down", "right")
+        assert sitting.design["service.handler"] == "self-pipe"
+        await pilot.press("p")
+        assert "✓ 1" in row_with(pilot, say("interview.topic.proof.real-tree"))
+        assert "✕ 7" in row_with(pilot, say("interview.topic.proof.records"))
+        await pilot.press("n")
+        for name in FOLLOW_UPS:
+            await pilot.press(str(sitting.follow_up(name).answer + 1))
+            assert reads(pilot, say(f"interview.in-words.{name}"))
+            await pilot.press("enter")
+        assert not reads(pilot, say("interview.point.arrives"))
+        await pilot.press("enter", "space", "n")
+        assert reads(pilot, say("interview.score.spoken", said=1, total=8))
+        assert "80%" in row_with(pilot, say("interview.listens.handler"))
+        assert "gracelab learn " in shown(pilot)
+        await pilot.press("4")
+        assert reads(pilot, note_of(facts["who-spends"]))
+        await pilot.press("5")
+        assert "≠" in row_with(pilot, "service.drain_deadline")
+    assert [list(record.scores) for record in ProgressFile().progress.interviews] == [list(LISTENS_FOR)]
+
+
+@in_event_loop
+async def test_when_time_is_up_the_design_is_judged_as_it_stands():
+    now = [0]
+    sitting = Sitting(5, 1, lambda: now[0])
+    async with interview(sitting) as pilot:
+        await pilot.press("enter", "n", "down", "down", "right")
+        now[0] = 61
+        await until_shown(pilot, say("interview.speak.heading"))
+    assert sitting.runs[0]["real-tree"].passed
+    assert len(ProgressFile().progress.interviews) == 1
+
+
+@in_event_loop
+async def test_one_stray_q_does_not_end_an_interview():
+    async with interview(Sitting(5, 20)) as pilot:
+        await pilot.press("enter", "q")
+        assert pilot.app.return_code is None
+        await pilot.press("q")
+        assert pilot.app.return_code == 0
+    assert ProgressFile().progress.interviews == []

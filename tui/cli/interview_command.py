@@ -1,0 +1,47 @@
+"""`gracelab interview`"""
+
+from typing import Annotated
+
+import typer
+
+from sim.course.interview.case import draw_case
+from sim.course.interview.sitting import Sitting
+from sim.course.progress import ProgressFile
+from sim.errors import located
+from sim.reading.values import Count
+from tui.cli.options import AsJson
+from tui.cli.output import print_json, require_terminal
+from tui.course.drill.seeds import seed_or_new
+from tui.course.drill.worksheet import WIDTH, plain_text
+from tui.course.interview import sheets
+from tui.text import say
+
+USUAL_MINUTES, MOST_MINUTES = 20, 600
+
+
+def command(
+    seed: Annotated[int | None, typer.Option(metavar="N", help=say("interview.help.seed"))] = None,
+    minutes: Annotated[int, typer.Option(metavar="N", help=say("interview.help.minutes"))] = USUAL_MINUTES,
+    on_paper: Annotated[bool, typer.Option("--print", help=say("interview.help.print"))] = False,
+    as_json: AsJson = False,
+) -> None:
+    seed = seed_or_new(seed)
+    with located("--minutes"):
+        Count(1, MOST_MINUTES).read(minutes)
+    if as_json:
+        print_json(sheets.sheet_as_data(draw_case(seed)))
+    elif on_paper:
+        print(*plain_text(sheets.interviewers_sheet(draw_case(seed), WIDTH)), sep="\n")
+    else:
+        require_terminal("gracelab interview --print")
+        _sit(Sitting(seed, minutes))
+
+
+def _sit(sitting: Sitting) -> None:
+    from tui.app import GracelabApp
+    from tui.course.interview.room import open_interview
+
+    GracelabApp(open_interview(sitting, ProgressFile())).run()
+    if sitting.has_ended:  # the screen is gone, and the levels to revisit are commands to copy
+        print(*plain_text(sheets.score_page(sitting, WIDTH)), sep="\n")
+        print("", say("interview.score.again"), f"gracelab interview --seed {sitting.case.seed} --print", sep="\n")

@@ -1,0 +1,1 @@
+"""`gracelab drill`, on screen and on paper."""

@@ -1,0 +1,86 @@
+"""The drill on screen: a question, its verdict, the next."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from sim.course.drill.families import Drill
+from tui.course.drill.heading import Heading
+from tui.course.drill.quiz import Quiz
+from tui.course.drill.worksheet import name_of
+from tui.course.question import Question as Choices
+from tui.screens.help import HelpScreen
+from tui.text import say
+from tui.widgets.key_hints import KeyHints
+from tui.widgets.lines import MUTED, Line, Run, glyph
+
+_HELP = (
+    *(("1 2 3 4 5", "answer"), ("up down enter", "choose"), ("enter", "next"), ("r", "replay")),
+    *(("d", "theme"), ("q", "quit")),
+)
+
+
+class DrillScreen(Screen[None]):
+    """It ends after `count` questions, if there is a count."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter,space,n", "next"),
+        Binding("r", "replay"),
+        Binding("question_mark", "help"),
+        Binding("q", "dismiss"),
+    ]
+
+    def __init__(self, drill: Drill, count: int | None = None) -> None:
+        super().__init__()
+        self._drill, self._count = drill, count
+        self._number = 1
+        self.quiz = Quiz(drill.next_question())
+        self._heading, self._hints = Heading(self._write_heading), KeyHints()
+
+    def compose(self) -> ComposeResult:
+        yield from (self._heading, self.quiz, self._hints)
+
+    def on_mount(self) -> None:
+        self._pose()
+
+    def _pose(self) -> None:
+        name = name_of(self.quiz.question.family)
+        self.quiz.pose(self.quiz.question, say("drill.screen.review", name=name) if self._drill.is_review else name)
+        self._redraw()
+
+    def _redraw(self) -> None:
+        self._heading.redraw()
+        self._hints.show(*self.quiz.hints(), ("q", say("drill.key.quit")), ("question_mark", say("drill.key.help")))
+        for notice in self._drill.store.take_notices():
+            self.notify(say(notice), severity="warning", markup=False)
+
+    def _write_heading(self) -> tuple[Line, Line]:
+        number = say("drill.screen.number", number=f"{self._number}/{self._count}" if self._count else self._number)
+        missed = len(self._drill.missed)
+        tally = [glyph("pass"), Run(f" {self._drill.answered - missed}  "), glyph("fail"), Run(f" {missed}")]
+        return [Run(say("drill.screen.title", seed=self._drill.seed), MUTED)], [Run(f"{number}   "), *tally]
+
+    def on_question_answered(self, answered: Choices.Answered) -> None:
+        if self.quiz.chosen is None:
+            self._drill.answer(self.quiz.question, answered.index)
+            self.quiz.reveal(answered.index)
+            self._redraw()
+
+    def action_next(self) -> None:
+        if self.quiz.chosen is None:
+            return
+        if self._number == self._count:
+            self.dismiss()
+        else:
+            self._number += 1
+            self.quiz.question = self._drill.next_question()
+            self._pose()
+
+    def action_replay(self) -> None:
+        self.quiz.replay()
+
+    def action_help(self) -> None:
+        keys = [(names, say(f"drill.key.{does}")) for names, does in _HELP]
+        self.app.push_screen(HelpScreen("gracelab drill", keys, say("drill.screen.about")))

@@ -1,0 +1,1 @@
+"""`gracelab interview`: a screen for each stage, and the sheets that it prints."""

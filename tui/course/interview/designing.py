@@ -1,0 +1,89 @@
+"""The candidate's design, and its seven proofs."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from sim.course.interview.proofs import Finding, telling
+from sim.errors import InputError
+from tui.course.interview.sheets import note_of
+from tui.course.interview.stage import ListStage, Room, Stage
+from tui.marks import BLUE
+from tui.screens.replay import ReplayScreen
+from tui.text import say
+from tui.widgets.cursor import Cursor
+from tui.widgets.lines import MUTED, Line, Run, glyph, hanging
+from tui.widgets.page import Page
+from tui.widgets.settings_form import SettingsForm
+
+
+class Designing(Stage):
+    STAGE = "design"
+    KEYS = (("up down left right", "change"), ("enter", "type"), ("p", "to-proofs"), ("a", "ask-more"))
+    # Not `n`, which leads here: pressed twice, it would spend the first run.
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("p", "run"), Binding("a", "go('ask')")]
+
+    def body(self) -> ComposeResult:
+        form = SettingsForm()
+        form.show(self.sitting.case.choices(self.sitting.design), self.sitting.case.choices({}))
+        yield from (Page(self._write_notes), form)
+
+    def _write_notes(self, width: int) -> list[Line]:
+        facts, grace = self.sitting.known_facts(), self.sitting.case.grace
+        heading = say("interview.design.notes" if facts else "interview.design.no-notes", grace=grace)
+        notes = [line for fact in facts.values() for line in hanging([Run("• ", MUTED)], note_of(fact), width)]
+        return hanging([], heading, width, f"bold {BLUE}") + notes
+
+    def on_settings_form_changed(self, changed: SettingsForm.Changed) -> None:
+        form = self.query_one(SettingsForm)
+        try:
+            self.sitting.decide(changed.key, changed.written)
+        except InputError as error:
+            form.refuse(error)
+        else:
+            form.show(self.sitting.case.choices(self.sitting.design))
+
+    def action_run(self) -> None:
+        self.sitting.run_design()
+        self.action_go("prove")
+
+
+class Proving(ListStage):
+    STAGE = "prove"
+    KEYS = (("up down", "move"), ("enter", "replay"), ("e", "revise"), ("n", "to-follow-ups"))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("r", "choose"),
+        Binding("e", "go('design')"),
+        Binding("n", "go('follow-up')"),
+    ]
+
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        self._proofs = list(self.sitting.runs[-1].values())
+        first_failed = min(self._proofs, key=lambda proof: proof.passed)
+        self.cursor = Cursor(len(self._proofs), self._proofs.index(first_failed))
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        passed = sum(proof.passed for proof in self._proofs)
+        lines = [[], [Run(" " + say("interview.prove.heading", passed=passed), f"bold {BLUE}")]]
+        for index, proof in enumerate(self._proofs):
+            name = Run(f" {index + 1}  {say(f'interview.topic.proof.{proof.name}')}")
+            lines.append(self.row(index, [glyph("pass" if proof.passed else "fail"), name], width))
+        chosen, trial = self._proofs[self.cursor.index], ""
+        for finding in chosen.findings:
+            if finding.trial != trial:
+                trial = finding.trial
+                lines += [[], *hanging([Run(" ")], say(f"interview.trial.{trial}"), width, MUTED)]
+            lines += _finding(finding, finding is telling(chosen.findings), width)
+        if passed < len(self._proofs):
+            lines += [[], *hanging([Run(" ")], say("interview.prove.revise"), width, MUTED)]
+        return lines
+
+    def action_choose(self) -> None:
+        self.app.push_screen(ReplayScreen(self._proofs[self.cursor.index].run))
+
+
+def _finding(finding: Finding, is_telling: bool, width: int) -> list[Line]:
+    head = [Run("  "), glyph("pass" if finding.passed else "fail"), Run(" ")]
+    return hanging(head, say(finding.evidence), width, "bold" if is_telling and not finding.passed else "")

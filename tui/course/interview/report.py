@@ -1,0 +1,61 @@
+"""The end of the interview: the scores, the model answer, and what the candidate did not find out."""
+
+from collections.abc import Callable
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+
+from sim.course.interview.sitting import Sitting
+from tui.course.interview import sheets
+from tui.course.interview.stage import Board, Stage
+from tui.screens.replay import ReplayScreen
+from tui.text import say
+from tui.widgets.lines import BAND, MUTED, Line, Run
+from tui.widgets.page import Page
+
+_PAGES: dict[str, Callable[[Sitting, int], list[Line]]] = {
+    "score": sheets.score_page,
+    "short": lambda sitting, width: sheets.short_page(sitting.case, width),
+    "full": lambda sitting, width: sheets.full_page(sitting.case, width),
+    "facts": sheets.facts_page,
+    "design": sheets.design_page,
+}
+
+
+class Report(Stage):
+    STAGE = "score"
+    KEYS = (("left right", "page"), ("up down", "scroll"), ("r", "replay-model"))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right,tab,n,enter", "turn(1)"),
+        Binding("left,shift+tab", "turn(-1)"),
+        *(Binding(str(number + 1), f"open({number})") for number in range(len(_PAGES))),
+        Binding("r", "replay"),
+    ]
+    _open = 0
+
+    def body(self) -> ComposeResult:
+        yield Board(self.draw)
+        yield VerticalScroll(Page(lambda width: list(_PAGES.values())[self._open](self.sitting, width)))
+
+    def on_mount(self) -> None:
+        for notice in self.room.store.take_notices():
+            self.notify(say(notice), severity="warning", markup=False)
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        styles = [f"bold {BAND}" if number == self._open else MUTED for number in range(len(_PAGES))]
+        tabs = [f" {number} {say(f'interview.tab.{name}')} " for number, name in enumerate(_PAGES, 1)]
+        return [[Run(tab, styles[number], f"screen.open({number})") for number, tab in enumerate(tabs)]]
+
+    def action_turn(self, by: int) -> None:
+        self.action_open((self._open + by) % len(_PAGES))
+
+    def action_open(self, number: int) -> None:
+        self._open = number
+        self.query_one(Page).rewrite()
+        self.query_one(VerticalScroll).scroll_home(animate=False)
+        self.redraw()
+
+    def action_replay(self) -> None:
+        self.app.push_screen(ReplayScreen(self.sitting.case.model_run()))

@@ -1,0 +1,126 @@
+"""The pages of the report and of the interviewer's sheet. They need no screen, so they can be printed too."""
+
+from typing import Any
+
+from rich.cells import cell_len
+
+from sim.course.interview.case import Case
+from sim.course.interview.model_answer import SPOKEN_POINTS, full_answer, short_answer
+from sim.course.interview.scoring import levels_to_revisit, scores
+from sim.course.interview.sitting import FOLLOW_UPS, Sitting
+from sim.message import Message
+from sim.scenario.writing import inline
+from tui.marks import AMBER, BLUE, GREEN, RED
+from tui.text import say
+from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, glyph, hanging
+
+_BAR = 20  # cells
+_TITLE = f"bold {BLUE}"
+
+
+def note_of(fact: Message) -> str:
+    """A fact in one line."""
+    return say(fact.key.replace(".fact.", ".note."), **fact.values)
+
+
+def score_page(sitting: Sitting, width: int) -> list[Line]:
+    results, lines = scores(sitting), list[Line]()
+    names = {thing: say(f"interview.listens.{thing}") for thing in results}
+    for thing, score in results.items():
+        filled, colour = (
+            score.percent * _BAR // 100,
+            GREEN if score.percent >= 80 else AMBER if score.percent >= 50 else RED,
+        )
+        name = Run(clip(names[thing], max(map(cell_len, names.values())) + 2), "bold")
+        lines.append([name, Run("█" * filled, colour), Run("·" * (_BAR - filled), FAINT), Run(f" {score.percent:>3}%")])
+    tally = say(
+        "interview.score.tally",
+        facts=len(sitting.known_facts()),
+        proofs=sum(proof.passed for proof in sitting.runs[-1].values()),
+        right=sum(sitting.followed_up.values()),
+    )
+    spoken = say("interview.score.spoken", said=len(sitting.said), total=len(SPOKEN_POINTS))
+    return [*lines, [], *hanging([], tally, width), *hanging([], spoken, width, MUTED), [], *_revisit(sitting, width)]
+
+
+def _revisit(sitting: Sitting, width: int) -> list[Line]:
+    levels = levels_to_revisit(sitting)
+    lines = hanging([], say("interview.score.revisit" if levels else "interview.score.flawless"), width, _TITLE)
+    for name, missed in levels.items():
+        command = Run(f"gracelab learn {name.ljust(max(map(len, levels)))}  ")
+        lines += hanging([command], say(f"interview.topic.{missed}"), width, MUTED)
+    return lines
+
+
+def short_page(case: Case, width: int) -> list[Line]:
+    return hanging([], say(short_answer(case)), width)
+
+
+def full_page(case: Case, width: int) -> list[Line]:
+    return _sections({f"interview.part.{part}": text for part, text in full_answer(case).items()}, width)
+
+
+def _sections(texts: dict[str, Message], width: int) -> list[Line]:
+    parts = [hanging([], say(title), width, _TITLE) + hanging([], say(text), width) for title, text in texts.items()]
+    return [line for part in parts for line in ([], *part)][1:]
+
+
+def facts_page(sitting: Sitting, width: int) -> list[Line]:
+    lines: list[Line] = []
+    for topic, fact in sitting.case.facts().items():
+        head = [glyph("pass" if topic in sitting.asked else "fail"), Run(" ")]
+        lines += hanging(head, say(f"interview.topic.ask.{topic}"), width, "bold") + hanging(
+            [Run("  ")], note_of(fact), width
+        )
+    return lines
+
+
+def design_page(sitting: Sitting, width: int) -> list[Line]:
+    """Other designs pass too, so a difference is marked but not called wrong."""
+    case = sitting.case
+    lines = [[Run(" " * 30 + clip(say("interview.score.yours"), 20) + say("interview.score.model"), MUTED)]]
+    for own, model in zip(case.choices(sitting.design), case.choices(case.model_design()), strict=True):
+        same = own.held == model.held
+        row = f"{' ' if same else '≠'} {own.key:<28}{clip(_plain(own.written), 20)}{_plain(model.written)}"
+        lines.append([Run(row, MUTED if same else "")])
+    return lines
+
+
+def _plain(written: object) -> str:
+    return written if isinstance(written, str) else inline(written)
+
+
+def interviewers_sheet(case: Case, width: int) -> list[Line]:
+    """For someone who gives the interview to another, across a table."""
+    facts = {f"interview.topic.ask.{topic}": fact for topic, fact in case.facts().items()}
+    follow_ups = {f"interview.topic.follow-up.{name}": Message(f"interview.in-words.{name}") for name in FOLLOW_UPS}
+    pages = {
+        "question": hanging([], say(case.question()), width),
+        "facts": _sections(facts, width),
+        "follow-ups": _sections(follow_ups, width),
+        "short": short_page(case, width),
+        "full": full_page(case, width),
+    }
+    lines = [[Run(say("interview.sheet.heading", seed=case.seed), "bold")]]
+    for name, page in pages.items():
+        lines += [[], [Run(f"── {say(f'interview.sheet.{name}')} ──", "bold")], *page]
+    return lines
+
+
+def sheet_as_data(case: Case) -> dict[str, Any]:
+    return {
+        "seed": case.seed,
+        "question": say(case.question()),
+        "facts": {topic: _exchange(f"interview.topic.ask.{topic}", fact) for topic, fact in case.facts().items()},
+        "follow_ups": {
+            name: _exchange(f"interview.topic.follow-up.{name}", Message(f"interview.in-words.{name}"))
+            for name in FOLLOW_UPS
+        },
+        "design": {each.key: each.written for each in case.choices(case.model_design())},
+        "short_answer": say(short_answer(case)),
+        "full_answer": {part: say(text) for part, text in full_answer(case).items()},
+    }
+
+
+def _exchange(question: str, answer: Message) -> dict[str, str]:
+    return {"question": say(question), "answer": say(answer)}

@@ -1,0 +1,131 @@
+"""What every stage of the interview has: the clock, the way on to another stage, help and quitting."""
+
+from collections.abc import Callable, Mapping
+from math import ceil
+from typing import ClassVar, NamedTuple
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from sim.course.interview.sitting import Sitting
+from sim.course.progress import ProgressFile
+from tui.course.drill.heading import Heading
+from tui.marks import RED
+from tui.screens.help import HelpScreen
+from tui.text import say
+from tui.widgets.canvas import Canvas
+from tui.widgets.cursor import Cursor
+from tui.widgets.key_hints import Hint, KeyHints
+from tui.widgets.lines import FAINT, MUTED, Line, Run
+
+_IN_THE_HEADING = ("ask", "design", "prove", "follow-up", "speak", "score")
+_HURRY = 120  # seconds
+
+
+class Room(NamedTuple):
+    sitting: Sitting
+    store: ProgressFile
+    stages: Mapping[str, type["Stage"]]
+
+
+class Board(Canvas):
+    def __init__(self, draw: Callable[[int, int], list[Line]]) -> None:
+        super().__init__()
+        self._draw = draw
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        return self._draw(width, height)
+
+
+class Stage(Screen[None]):
+    """Its sentences stand under `interview.<STAGE>`."""
+
+    STAGE: ClassVar[str]
+    KEYS: ClassVar[tuple[Hint, ...]] = ()  # each with the name of its word under `interview.key`
+    CSS_PATH = "stage.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "help"), Binding("q", "leave")]
+
+    def __init__(self, room: Room) -> None:
+        super().__init__()
+        self.room, self.sitting = room, room.sitting
+        self._heading, self._hints = Heading(self._write_heading), KeyHints()
+        self._warned = False
+
+    def compose(self) -> ComposeResult:
+        yield from (self._heading, *self.body(), self._hints)
+
+    def body(self) -> ComposeResult:
+        yield Board(self.draw)
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        raise NotImplementedError
+
+    def hints(self) -> list[Hint]:
+        return [(keys, say(f"interview.key.{does}")) for keys, does in self.KEYS]
+
+    def on_mount(self) -> None:
+        self.redraw()
+        self.set_interval(0.5, self.tick)
+
+    def redraw(self) -> None:
+        for board in self.query(Board):
+            board.redraw()
+        self._hints.show(*self.hints(), ("q", say("drill.key.quit")), ("question_mark", say("drill.key.help")))
+
+    def tick(self) -> None:
+        self._heading.redraw()
+        if self.is_active and self.sitting.is_overdue:
+            self.notify(say("interview.time-up"), severity="warning", markup=False)
+            self.action_go("speak")
+
+    def _write_heading(self) -> tuple[Line, Line]:
+        steps = [
+            Run(say(f"interview.{name}.name"), "bold" if name == self.STAGE else MUTED) for name in _IN_THE_HEADING
+        ]
+        left = ceil(self.sitting.seconds_left)
+        style = MUTED if self.sitting.has_ended else f"bold {RED}" if left <= _HURRY else "bold"
+        path = [run for step in steps for run in (Run(" › ", FAINT), step)]
+        return [Run(" "), *path[1:]], [Run(f"{left // 60}:{left % 60:02}", style)]
+
+    def action_go(self, stage: str) -> None:
+        if self.is_active:
+            self.app.switch_screen(self.room.stages[stage](self.room))
+
+    def action_help(self) -> None:
+        about = f"{say(self.sitting.case.question())}\n{say(f'interview.{self.STAGE}.about')}"
+        keys = [*self.hints(), ("d", say("drill.key.theme")), ("q", say("drill.key.quit"))]
+        self.app.push_screen(HelpScreen("gracelab interview", keys, about))
+
+    def action_leave(self) -> None:
+        if self._warned or self.sitting.has_ended or self.STAGE == "opening":
+            self.app.exit()
+        else:
+            self._warned = True
+            self.notify(say("interview.really-quit"), markup=False)
+
+
+class ListStage(Stage):
+    """A stage with rows to choose from. Enter, or a click on the selected row, runs `action_choose`."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)"),
+        Binding("up", "move(-1)"),
+        Binding("enter,space", "choose"),
+    ]
+    cursor: Cursor
+
+    def row(self, index: int, line: Line, width: int) -> Line:
+        return self.cursor.row(index, line, width, "screen.select")
+
+    def action_move(self, by: int) -> None:
+        self.cursor.move(by)
+        self.redraw()
+
+    def action_select(self, index: int) -> None:
+        if index == self.cursor.index:
+            self.action_choose()
+        self.action_move(index - self.cursor.index)
+
+    def action_choose(self) -> None:
+        raise NotImplementedError

@@ -1,0 +1,99 @@
+"""The follow-up questions, and the spoken answer."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+
+from sim.course.interview.model_answer import SPOKEN_POINTS
+from sim.course.interview.scoring import conclude
+from sim.course.interview.sitting import FOLLOW_UPS
+from tui.course.drill.quiz import Quiz
+from tui.course.interview.stage import ListStage, Room, Stage
+from tui.course.question import Question as Choices
+from tui.marks import BLUE, GREEN
+from tui.text import say
+from tui.widgets.cursor import Cursor
+from tui.widgets.key_hints import Hint
+from tui.widgets.lines import MUTED, Line, Run, hanging
+
+_NAMES = list(FOLLOW_UPS)
+
+
+class FollowingUp(Stage):
+    STAGE = "follow-up"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,space,n", "next"), Binding("r", "replay")]
+
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        self._topic = _NAMES[0]
+        self.quiz = Quiz(self.sitting.follow_up(self._topic))
+
+    def body(self) -> ComposeResult:
+        yield self.quiz
+
+    def hints(self) -> list[Hint]:
+        return self.quiz.hints()
+
+    def on_mount(self) -> None:
+        self._pose()
+
+    def _pose(self) -> None:
+        heading = f"{_NAMES.index(self._topic) + 1}/{len(_NAMES)}  {say(f'interview.topic.follow-up.{self._topic}')}"
+        self.quiz.pose(self.sitting.follow_up(self._topic), heading, say("interview.follow-up.aside"))
+        self.redraw()
+
+    def on_question_answered(self, answered: Choices.Answered) -> None:
+        if self.quiz.chosen is None:
+            self.sitting.answer(self._topic, answered.index)
+            in_words = say(f"interview.in-words.{self._topic}")
+            self.quiz.reveal(answered.index, say("interview.follow-up.in-words", answer=in_words))
+            self.redraw()
+
+    def action_next(self) -> None:
+        if self.quiz.chosen is None:
+            return
+        if self._topic == _NAMES[-1]:
+            self.action_go("speak")
+        else:
+            self._topic = _NAMES[_NAMES.index(self._topic) + 1]
+            self._pose()
+
+    def action_replay(self) -> None:
+        self.quiz.replay()
+
+
+class Speaking(ListStage):
+    """The list stays hidden until the candidate has spoken, or they would read it out."""
+
+    STAGE = "speak"
+    KEYS = (("up down", "move"), ("space", "tick"), ("n", "to-score"))
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("n", "go('score')")]
+
+    def __init__(self, room: Room) -> None:
+        super().__init__(room)
+        self.cursor = Cursor(len(SPOKEN_POINTS))
+        self._has_spoken = False
+        conclude(room.sitting, room.store)
+
+    def hints(self) -> list[Hint]:
+        if self._has_spoken:
+            return super().hints()
+        return [("enter", say("interview.key.spoken")), ("n", say("interview.key.to-score"))]
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        lines = [*hanging([], say("interview.speak.heading"), width, f"bold {BLUE}"), []]
+        if not self._has_spoken:
+            question = hanging([], say(self.sitting.case.question()), width)
+            return [*lines, *question, [], *hanging([], say("interview.speak.aloud"), width, MUTED)]
+        lines += [*hanging([], say("interview.speak.about"), width), []]
+        for index, point in enumerate(SPOKEN_POINTS):
+            box = Run("[✓] ", GREEN) if point in self.sitting.said else Run("[ ] ", MUTED)
+            lines.append(self.row(index, [box, Run(say(f"interview.point.{point}"))], width))
+        return lines
+
+    def action_choose(self) -> None:
+        if self._has_spoken:
+            self.sitting.said ^= {SPOKEN_POINTS[self.cursor.index]}
+        self._has_spoken = True
+        self.redraw()

@@ -7,7 +7,6 @@ from sim.scenario.durations import write_duration
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import change, setting
 from sim.trace.events import APP, POD, Kind
-from sim.trace.state import Moment, moment_at, moment_of
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND, Micros, show_time
 
@@ -15,12 +14,6 @@ from sim.units import MILLISECOND, Micros, show_time
 def takes_effect(now: Micros) -> Micros:
     """The next whole millisecond. At `now` itself, the order of ties could put it before what has been seen."""
     return (now // MILLISECOND + 1) * MILLISECOND
-
-
-def moment_of_effect(changed: Trace, now: Micros) -> Moment:
-    """Where the new run first differs: at the last intervention that was made at `now`."""
-    made = [*changed.all(Kind.EXTRA_SIGNAL_SENT), *changed.all(Kind.FAULT)]
-    return max((moment_of(event) for event in made if event.at == takes_effect(now)), default=moment_at(changed, now))
 
 
 def send_signal(trace: Trace, now: Micros, signal: str) -> Scenario:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from sim.analysis.lanes import Lane, Timeline
-from sim.trace.state import Moment
+from sim.trace.state import Moment, Tally
 from sim.units import NEVER
 from tui.lanes.cells import BLANK, Row, crossed, lay_out, limit_names, when
 from tui.lanes.looks import LEVELS, POINTS, SPANS
@@ -67,7 +67,7 @@ class Picture:
         self._painted: tuple[object, list[Line]] = (None, [])
         self._changes = sorted({cell.since for row in (self._limits, *(row for _, row in self.rows)) for cell in row})
 
-    def draw(self, moment: Moment | None = None, hide_future: bool = False) -> list[Line]:
+    def draw(self, moment: Moment | None = None, hide_future: bool = False, tally: Tally | None = None) -> list[Line]:
         """The axis, a line for each of `rows`, and the names of the limits. With no moment, the whole run."""
         now = moment or AFTER_ALL
         column = self.scale.column(now.at)
@@ -75,7 +75,7 @@ class Picture:
         if look != self._painted[0]:
             self._painted = look, self._paint(now, column, hide_future)
         axis, *rows, limits = self._painted[1]
-        states = [_state(lane, now) if lane else [] for lane, _ in self.rows]
+        states = [_state(lane, now, tally) if lane else [] for lane, _ in self.rows]
         return [axis, *(row + state for row, state in zip(rows, states, strict=True)), limits]
 
     def _paint(self, now: Moment, column: int, hide_future: bool) -> list[Line]:
@@ -111,10 +111,10 @@ def _colour(row: Row, now: Moment, playhead: int, hide_future: bool) -> Line:
     return merged(cells)
 
 
-def _state(lane: Lane, now: Moment) -> Line:
-    """In words, what the lane shows at the playhead."""
+def _state(lane: Lane, now: Moment, tally: Tally | None) -> Line:
+    """In words, what the lane shows at the playhead. Only a tally can tell the steps of one instant apart."""
     if lane.level:
-        count = lane.level.at(now.at)
+        count = tally.at(now)["in_flight"] if tally and lane.group == "in-flight" else lane.level.at(now.at)
         words = say(f"replay.level.{lane.group}" if count else f"replay.level.no-{lane.group}", count=count)
         return [Run(f"  {words}", f"bold {LEVELS[lane.group]}" if count else MUTED)]
     begun = bisect_right(lane.spans, now, key=lambda span: when(span.start, span.event))

@@ -1,9 +1,9 @@
 """Where a time lies on the screen. The lanes, the budget and the waterfall share it, so that they line up."""
 
-from itertools import count
 from typing import NamedTuple
 
-from sim.units import MILLISECOND, SECOND, Micros
+from sim.analysis.lanes import ticks
+from sim.units import SECOND, Micros
 
 LABEL = 11  # cells for the name of a lane
 TICKS_APART = 8  # cells, at least
@@ -30,9 +30,7 @@ class Scale(NamedTuple):
         return self.start - (-column * (self.end - self.start) // (self.columns - 1))
 
     def ticks(self) -> range:
-        least = TICKS_APART * (self.end - self.start) / self.columns
-        steps = (figure * MILLISECOND * 10**power for power in count() for figure in (1, 2, 5))
-        step = next(each for each in steps if each >= least)
+        step = ticks(self.end - self.start, self.columns // TICKS_APART + 1).step
         return range(-(-self.start // step) * step, self.end + 1, step)
 
 

@@ -1,7 +1,7 @@
 """The first line of the replay: which run, how far it has come, and how long is left."""
 
 from sim.trace.events import POD, Event, Kind
-from sim.units import show_time
+from sim.units import SECOND, show_time
 from tui.marks import AMBER, BLUE, GREEN, RED
 from tui.replay.playhead import Playhead
 from tui.text import say
@@ -19,6 +19,7 @@ class Header(Canvas):
         super().__init__()
         self.pace: Line = []
         self.changed = False
+        self.magnified = 1
         self.show(playhead)
 
     def show(self, playhead: Playhead) -> None:
@@ -33,9 +34,15 @@ class Header(Canvas):
     def draw(self, width: int, height: int) -> list[Line]:
         title = [Run(f" · {self._title}", MUTED)] if self._title and width >= TITLE_FROM else []
         changed = [Run(" · " + say("replay.changed"), AMBER)] if self.changed else []
-        clock = Run(f" {show_time(self._playhead.moment.at):>7}  ", "bold")
+        digits = 1 if self.magnified == 1 else 3
+        clock = Run(f" {self._playhead.moment.at / SECOND:5.{digits}f} s  ", "bold")
+        zoom = [Run(" " + say("replay.zoomed", factor=self.magnified), MUTED)] if self.magnified > 1 else []
         return [
-            spread(self._name_line + changed + title, [*self.pace, clock, countdown(self._playhead), Run(" ")], width)
+            spread(
+                self._name_line + changed + title,
+                [*zoom, *self.pace, clock, countdown(self._playhead), Run(" ")],
+                width,
+            )
         ]
 
 

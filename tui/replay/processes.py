@@ -40,7 +40,8 @@ class Processes(View[str]):
         head = [Run(branch, MUTED), Run(clip(name, 22 - len(branch)), "bold" if process else FAINT)]
         if process is None:
             return head
-        return [*head, Run(clip(f"PID {process.pid}" if process.pid else "", 12), MUTED), *_status(process)]
+        status = _status(process, left_behind=self._ends.get(name) == "zombie")
+        return [*head, Run(clip(f"PID {process.pid}" if process.pid else "", 12), MUTED), *status]
 
 
 def _tree(families: dict[str | None, list[str]], parent: str | None, indent: str) -> Iterator[tuple[str, str]]:
@@ -51,7 +52,7 @@ def _tree(families: dict[str | None, list[str]], parent: str | None, indent: str
         yield from _tree(families, name, indent + below)
 
 
-def _status(process: ProcessState) -> Line:
+def _status(process: ProcessState, left_behind: bool = False) -> Line:
     if process.status in ("running", "stopped"):
         mark = glyph("running" if process.status == "running" else "waiting")
         return [mark, Run(" " + say(f"replay.process.{process.status}"))]
@@ -62,6 +63,8 @@ def _status(process: ProcessState) -> Line:
         mark, how = glyph("failed" if process.exit_code else "reaped"), say("replay.process.exited", code=code)
     if process.status == "zombie":
         return [glyph("zombie"), Run(" " + say("replay.process.zombie", how=how))]
+    if left_behind:
+        return [glyph("zombie"), Run(" " + say("replay.process.never-reaped", how=how))]
     return [mark, Run(f" {how}")]
 
 

@@ -56,9 +56,10 @@ class Viewer(Player):
         super().__init__(trace)
         self.playhead.go(moment or self.playhead.start)
         self.header, self.narration = Header(self.playhead), Narration(self.playhead)
-        self.lanes = Lanes(trace, self.playhead.moment)
+        self.lanes = Lanes(self.playhead, self.playhead.moment)
         self.deck = Deck(self.playhead, self.lanes)
-        self.budget, self.hints = BudgetBar(trace.scenario), KeyHints(*worded(HINTS))
+        self.budget = BudgetBar(trace.scenario, self.playhead.timeline.end)
+        self.hints = KeyHints(*worded(HINTS))
         if moment is None:
             self.narration.welcome()
 
@@ -80,8 +81,9 @@ class Viewer(Player):
         self.pause()
         self.playhead = self.narration.playhead = playhead
         self.header.show(playhead)
-        self.lanes.show(playhead.timeline, playhead.moment)
-        self.budget.show(playhead.trace.scenario)
+        # A run that was cut short keeps its place on the axis.
+        self.lanes.show(playhead, playhead.moment, playhead.trace.scenario.pod.grace if same_scenario else 0)
+        self.budget.show(playhead.trace.scenario, playhead.timeline.end)
         self.deck.show(playhead, keep_place=same_scenario)
 
     def tell(self, mark: Run, notice: str) -> None:
@@ -91,6 +93,7 @@ class Viewer(Player):
     def redraw(self) -> None:
         pace = f"{'▶' if self.playing else '‖'} {self.speed:g}×"
         self.header.pace = [Run(f"  {pace}", f"bold {GREEN}" if self.playing else MUTED, "screen.play")]
+        self.header.magnified = self.lanes.magnified
         self.lanes.go(self.playhead.moment)
         for part in (self.header, self.deck, self.narration):
             part.redraw()
@@ -158,7 +161,7 @@ class Viewer(Player):
         self._moved()
 
     def on_lanes_scrubbed(self, scrubbed: Lanes.Scrubbed) -> None:
-        self.playhead.go_to_time(scrubbed.time)
+        self.playhead.go_to_time(scrubbed.at)
         self._moved()
 
     def on_lanes_picked(self, picked: Lanes.Picked) -> None:

@@ -61,7 +61,7 @@ class PresentScreen(Player):
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
         self.asking = self.finished = False
-        self._lanes = Lanes(trace, self.playhead.moment, hide_future=True)
+        self._lanes = Lanes(self.playhead, self.playhead.moment, hide_future=True)
         self._title, self._caption = _Caption(id="title"), _Caption(id="caption")
         self._figures = {name: Digits(classes=name) for name in FIGURES}
 

@@ -16,7 +16,7 @@ from sim.scenario.schema import Scenario
 from sim.scenario.writing import to_toml
 from sim.trace.state import Moment
 from sim.trace.trace import Trace
-from sim.units import show_time
+from sim.units import Micros, show_time
 from sim.whatif import intervene
 from tui.marks import AMBER, BLUE, RED
 from tui.replay.background import Background
@@ -92,17 +92,18 @@ class ReplayScreen(Viewer):
             self.running.start(lambda: prepared(run), then)
             self.tell(Run("…", AMBER), say("whatif.running"))
 
-    def _change(self, run: Scenario | Trace, what: str, go_to: Callable[[Trace], Moment] | None = None) -> None:
+    def _change(self, run: Scenario | Trace, what: str, time: Micros | None = None) -> None:
         def changed(playhead: Playhead) -> None:
             self.experiment.record(self.trace.scenario)
-            self._adopt(playhead, what, go_to(playhead.trace) if go_to else None)
+            self._adopt(playhead, what, time)
 
         self._run(run, changed)
 
-    def _adopt(self, playhead: Playhead, what: str, moment: Moment | None = None) -> None:
+    def _adopt(self, playhead: Playhead, what: str, time: Micros | None = None) -> None:
         before, (outcome, verdict) = self.playhead, playhead.verdict
         playhead.follow(before)
-        playhead.moment = moment or playhead.moment
+        if time is not None:
+            playhead.go_to_time(time)
         self._show_run(playhead, same_scenario=True)
         self.tell(glyph(outcome), say("whatif.result", what=what, now=verdict, before=before.verdict[1]))
 
@@ -204,7 +205,7 @@ class ReplayScreen(Viewer):
     def action_telemetry(self) -> None:
         self._intervene(intervene.take_telemetry_down, say("whatif.telemetry"))
 
-    def _intervene(self, act: Callable[[Trace, int], Scenario], name: str) -> None:
+    def _intervene(self, act: Callable[[Trace, Micros], Scenario], name: str) -> None:
         now = self.playhead.moment.at
         try:
             scenario = act(self.trace, now)
@@ -213,7 +214,7 @@ class ReplayScreen(Viewer):
             self.tell(_PROBLEM, say_error(error))
         else:
             what = say("whatif.intervened", what=name, at=show_time(now))
-            self._change(scenario, what, lambda trace: intervene.moment_of_effect(trace, now))
+            self._change(scenario, what, intervene.takes_effect(now))
 
     # Keeping and comparing
 

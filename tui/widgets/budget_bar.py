@@ -1,7 +1,5 @@
 """How the limits of a scenario spend its grace, and what is left or overdrawn."""
 
-from math import ceil
-
 from sim.analysis.budget import Budget, budget_of
 from sim.scenario.durations import write_duration
 from sim.scenario.schema import Scenario
@@ -12,6 +10,7 @@ from tui.text import say
 from tui.widgets.canvas import Canvas
 from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, merged, width_of
 
+OVERHANG = 4  # cells that an overdrawn bar may reach past the axis
 PARTS = {
     "hook": Mark("▒", PURPLE),
     "keep-serving": Mark("▓", GREEN),
@@ -24,37 +23,36 @@ PARTS = {
 class BudgetBar(Canvas):
     DEFAULT_CSS = "BudgetBar { height: 2; }"
 
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario, axis: Micros = 0) -> None:
         super().__init__()
-        self.show(scenario)
+        self.show(scenario, axis)
 
-    def show(self, scenario: Scenario) -> None:
-        self._budget = budget_of(scenario)
+    def show(self, scenario: Scenario, axis: Micros = 0) -> None:
+        """Give the end of the lanes' axis, and the bar lines up with them."""
+        self._budget, self._axis = budget_of(scenario), axis
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
         budget = self._budget
-        # A part with no limit runs off the end of the bar.
-        scale = Scale.across(
-            (0, budget.grace * 6 // 5 if budget.spent >= NEVER else max(budget.grace, budget.spent)), width
-        )
+        scale = Scale.across((0, max(budget.grace, self._axis)), width)
         legend = _legend(budget)
         indent = LABEL if width_of(legend) + LABEL <= width else 1
         name = Run(clip(" " + say("whatif.budget.name"), LABEL), MUTED)
-        return [[name, *_bar(budget, scale), Run("  "), _balance(budget)], [Run(" " * indent), *legend]]
+        return [[name, *_bar(budget, scale), _balance(budget)], [Run(" " * indent), *legend]]
 
 
 def _bar(budget: Budget, scale: Scale) -> Line:
     cells: list[tuple[str, str]] = []
-    spent = 0
+    spent, longest = 0, scale.columns + OVERHANG
     for name, time in budget.parts.items():
-        spent = min(spent + time, scale.end)
+        spent += time
         if time:
-            cells += [PARTS[name]] * max(1, ceil(spent * (scale.columns - 1) / scale.end) - len(cells))
-    cells = (cells + [("·", FAINT)] * scale.columns)[: scale.columns]
+            cells += [PARTS[name]] * max(1, min(scale.column(spent), longest) - len(cells))
     limit = scale.column(budget.grace)
-    cells[limit:] = [("│", RED), *((glyph, RED) for glyph, _ in cells[limit + 1 :])]
-    return merged(cells)
+    within = (cells + [("·", FAINT)] * limit)[:limit]
+    beyond = [(glyph, RED) for glyph, _ in cells[limit : longest - 1]] if budget.left < 0 else []
+    bar = merged([*within, ("│", RED), *beyond])
+    return [*bar, Run(" " * max(1, scale.columns + 2 - width_of(bar)))]
 
 
 def _balance(budget: Budget) -> Run:
@@ -70,7 +68,11 @@ def _legend(budget: Budget) -> Line:
     line: Line = []
     for name, time in budget.parts.items():
         if time:
-            line += [Run(*PARTS[name]), Run(f" {say(f'whatif.budget.{name}')} ", MUTED), Run(f"{_short(time)}  ")]
+            line += [
+                Run("■", PARTS[name].colour),
+                Run(f" {say(f'whatif.budget.{name}')} ", MUTED),
+                Run(f"{_short(time)}  "),
+            ]
     return [*line, Run(say("whatif.budget.total", spent=_short(budget.spent), grace=_short(budget.grace)), MUTED)]
 
 

@@ -22,7 +22,7 @@ def _style(written: str, dark: bool, ground: Color) -> Style:
     theme = DARK if dark else LIGHT
     style = Style.parse(Template(f"{theme.foreground} on {ground.hex6} {written}").substitute(theme.variables))
     if style.dim:  # terminals differ too much in what they make of it
-        faded = Color.from_rich_color(style.color).blend(ground, 0.55)
+        faded = Color.from_rich_color(style.color).blend(ground, 0.45 if dark else 0.35)
         style += Style(color=faded.rich_color, dim=False, bold=False)
     return style
 

@@ -6,12 +6,13 @@ from textual import events
 from textual.geometry import Size
 from textual.message import Message
 
-from sim.analysis.lanes import Lane, Timeline, timeline_of
+from sim.analysis.lanes import Lane
 from sim.trace.state import Moment
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND, Micros
 from tui.lanes.picture import Picture, arrange
 from tui.lanes.scale import LABEL, Window
+from tui.replay.playhead import Playhead
 from tui.widgets.canvas import Canvas
 from tui.widgets.lines import Line
 
@@ -25,35 +26,38 @@ class Lanes(Canvas):
 
     @dataclass
     class Scrubbed(Message):
-        time: Micros
+        at: Micros
 
     @dataclass
     class Picked(Message):
         lane: Lane
 
     def __init__(
-        self, trace: Trace, moment: Moment | None = None, *, hide_future: bool = False, room: int = 10
+        self, run: Trace | Playhead, moment: Moment | None = None, *, hide_future: bool = False, room: int = 10
     ) -> None:
         super().__init__()
         self.hide_future, self._room = hide_future, room
-        self._zoom = 1
+        self.magnified = 1
         self._picture: Picture | None = None
-        self.show(trace, moment)
+        self.show(run, moment)
 
-    def show(self, run: Trace | Timeline, moment: Moment | None = None) -> None:
-        self._timeline, self._moment = timeline_of(run) if isinstance(run, Trace) else run, moment
+    def show(self, run: Trace | Playhead, moment: Moment | None = None, at_least: Micros = 0) -> None:
+        """A playhead has already worked out what the lanes need. The axis is `at_least` so long."""
+        playhead = Playhead(run) if isinstance(run, Trace) else run
+        self._timeline = playhead.timeline._replace(end=max(playhead.timeline.end, at_least))
+        self._tally, self._moment = playhead.tally, moment
         self._centre()
         self.refresh(layout=True)
 
     def go(self, moment: Moment | None) -> None:
         self._moment = moment
-        if moment and self._zoom > 1 and not self.window[0] <= moment.at <= self.window[1]:
+        if moment and self.magnified > 1 and not self.window[0] <= moment.at <= self.window[1]:
             self._centre()
         self.redraw()
 
     def zoom(self, factor: float) -> None:
         """Around the playhead."""
-        self._zoom = int(max(1, min(self._zoom * factor, self._timeline.end // NARROWEST)))
+        self.magnified = int(max(1, min(self.magnified * factor, self._timeline.end // NARROWEST)))
         self._centre()
 
     def allow(self, room: int) -> None:
@@ -62,7 +66,7 @@ class Lanes(Canvas):
         self.refresh(layout=True)
 
     def _centre(self) -> None:
-        span = self._timeline.end // self._zoom
+        span = self._timeline.end // self.magnified
         start = max(0, min((self._moment.at if self._moment else 0) - span // 2, self._timeline.end - span))
         self.window: Window = (start, start + max(span, 1))
         self._picture = None
@@ -78,7 +82,7 @@ class Lanes(Canvas):
         return 2 + sum(height for _, height in arrange(self._timeline.lanes, self._room))
 
     def draw(self, width: int, height: int) -> list[Line]:
-        return self.picture.draw(self._moment, self.hide_future)
+        return self.picture.draw(self._moment, self.hide_future, self._tally)
 
     def on_resize(self) -> None:
         self._picture = None
@@ -92,6 +96,6 @@ class Lanes(Canvas):
             self.post_message(self.Picked(lane))
 
     def on_mouse_move(self, move: events.MouseMove) -> None:
-        if move.button:
-            x, _ = move.get_content_offset_capture(self)
+        x, _ = move.get_content_offset_capture(self)
+        if move.button and x >= LABEL - 1:
             self.post_message(self.Scrubbed(self.picture.scale.time(x - LABEL)))

@@ -84,4 +84,5 @@ def hanging(head: Line, text: str, width: int, style: str = "") -> list[Line]:
 
 def to_text(line: Line) -> Text:
     """For printing, where there is no theme."""
-    return Text.assemble(*((run.text, Template(run.style).substitute(muted=GREY, faint=GREY)) for run in line))
+    colours = {"muted": GREY, "faint": GREY, "band": "default"}
+    return Text.assemble(*((run.text, Template(run.style).substitute(colours)) for run in line))

@@ -20,9 +20,10 @@ from tui.text import say, say_error
 from tui.text.labels import description_of
 from tui.widgets.canvas import Canvas
 from tui.widgets.cursor import Cursor
-from tui.widgets.lines import MUTED, Line, Run, clip, hanging, spread
+from tui.widgets.lines import MUTED, Line, Run, clip, fit, hanging, spread
 from tui.widgets.nudging import nudged
 
+DESCRIBED_FROM, VALUE = 130, 42  # from this width on, each row has its description beside so many cells of value
 NOTES = 3  # rows under the list
 LONGEST_TYPED = 2000  # characters. A longer value, such as thousands of samples, is typed afresh
 
@@ -71,6 +72,8 @@ class _Rows(Canvas):
             Run(" ▸", BLUE, "form('nudge(1)')") if chosen else Run("  "),
             Run("  " + say("form.was", value=shown(first)) if changed else "", MUTED),
         ]
+        if width >= DESCRIBED_FROM:
+            line = [*fit(line, indent + VALUE), Run("  " + description_of(setting), MUTED)]
         place = [Run(f" {index + 1}/{len(self.settings)} ", MUTED)] if chosen else []
         return spread(line, place, width - 2)
 

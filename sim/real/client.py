@@ -28,12 +28,15 @@ class Answer(NamedTuple):
 
 
 OnAnswer = Callable[[Answer], object]
+FindHost = Callable[[], str | None]
 Dialled = End | Literal["connected"] | None
 
 
 class Client:
-    def __init__(self, clock: Clock, port: int) -> None:
-        self.clock, self.port = clock, port
+    """`find_host` is asked before each new socket. None means that nobody of ours listens, so nothing is sent."""
+
+    def __init__(self, clock: Clock, port: int, find_host: FindHost = lambda: LOOPBACK) -> None:
+        self.clock, self.port, self.find_host = clock, port, find_host
         self.connections: set[Connection] = set()
         self.dialling: deque[tuple[Connection, OnAnswer, Callable[[Connection], object]]] = deque()
         self._unparsed: deque[Callable[[], None]] = deque()
@@ -97,7 +100,8 @@ class Connection:
     def __init__(self, client: Client) -> None:
         self._client, self._clock = client, client.clock
         self._socket: socket.socket | None = None
-        self._dialled = 0.0
+        self._dialled, self._host = 0.0, LOOPBACK
+        self.local_address = ("", 0)  # once connected
         self._http = h11.Connection(h11.CLIENT)
         self._inbox: list[tuple[Micros, bytes | None]] = []  # b"" is a clean close, None a reset
         self._status: int | None = None
@@ -111,17 +115,22 @@ class Connection:
         if self._socket and time.monotonic() < self._dialled + _REDIAL_AFTER:
             return None
         self.close()
-        self._socket, self._dialled = socket.socket(type=socket.SOCK_STREAM | socket.SOCK_NONBLOCK), time.monotonic()
+        if (host := self._client.find_host()) is None:
+            return "refused"
+        self._host, self._dialled = host, time.monotonic()
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        self._socket = socket.socket(family, socket.SOCK_STREAM | socket.SOCK_NONBLOCK)
         self._client.connections.add(self)
         return self._try(self._socket) or self._try(self._socket)  # on loopback the handshake is done by then
 
     def _try(self, sock: socket.socket) -> Dialled:
-        code = sock.connect_ex((LOOPBACK, self._client.port))
+        code = sock.connect_ex((self._host, self._client.port))
         if code in (errno.EINPROGRESS, errno.EALREADY):
             return None
         if code in (0, errno.EISCONN):
+            self.local_address = sock.getsockname()[:2]
             # With nobody on the port, a socket that happens to get the same number connects to itself.
-            return "refused" if sock.getsockname()[1] == self._client.port else "connected"
+            return "refused" if self.local_address[1] == self._client.port else "connected"
         if code in (errno.ECONNREFUSED, errno.ECONNRESET, errno.EPIPE):
             return "refused" if code == errno.ECONNREFUSED else "reset"
         raise Unsupported("this machine cannot open more connections ({reason})", reason=errno.errorcode[code])
@@ -129,7 +138,8 @@ class Connection:
     def send(self, path: str, keep_alive: bool, on_answer: OnAnswer) -> None:
         """Also on a connection that the server has closed: the kernel then says what becomes of the request."""
         assert self._socket
-        headers = [("Host", f"{LOOPBACK}:{self._client.port}"), *([] if keep_alive else [("Connection", "close")])]
+        host = f"[{self._host}]" if ":" in self._host else self._host
+        headers = [("Host", f"{host}:{self._client.port}"), *([] if keep_alive else [("Connection", "close")])]
         head = self._http.send(h11.Request(method="GET", target=path, headers=headers))
         self._http.send(h11.EndOfMessage())
         self._on_answer, self._status = on_answer, None

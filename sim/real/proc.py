@@ -39,8 +39,7 @@ def status(task: int | str) -> Status | None:
     except OSError:
         return None
     field = {name: value for name, _, value in (line.partition(":\t") for line in text.split("\n"))}
-    masks = (int(field[name], 16) for name in ("SigBlk", "SigIgn", "SigCgt", "ShdPnd"))
-    sets = [{name for name, number in linux.NUMBERS.items() if mask >> (number - 1) & 1} for mask in masks]
+    sets = [set(linux.signals_in(field[name])) for name in ("SigBlk", "SigIgn", "SigCgt", "ShdPnd")]
     inner_pid = int(field.get("NSpid", field["Pid"]).split()[-1])
     return Status(field["State"][0], int(field["PPid"]), inner_pid, int(field["Threads"]), *sets)
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sim.plan import Plan
 from sim.protocol.kubelet import PROBE_TIMEOUT
-from sim.real.client import Answer, Client, Connection
+from sim.real.client import LOOPBACK, Answer, Client, Connection, FindHost
 from sim.real.clock import Clock, eventually
 from sim.trace.events import POD, EventId, Kind, Recorder
 from sim.trace.requests import Request
@@ -24,6 +24,7 @@ class Target(NamedTuple):
     path_of: Callable[[Request], str]
     ready_path: str  # answers at once; it also opens the keep-alive connections
     ready_port: int
+    find_host: FindHost = lambda: LOOPBACK
 
 
 class Proxies:
@@ -31,7 +32,8 @@ class Proxies:
         self._plan, self._target, self._clock, self._record = plan, target, clock, recorder.record
         self._routing, self._traffic = plan.scenario.routing, plan.scenario.traffic
         self._arrivals = plan.arrivals()
-        self.client, self._prober = Client(clock, target.port), Client(clock, target.ready_port)
+        self.client = Client(clock, target.port, target.find_host)
+        self._prober = Client(clock, target.ready_port, target.find_host)
         self._idle: defaultdict[tuple[str, int], list[Connection]] = defaultdict(list)
         # When each proxy opens its last connection. Place 0 is for direct clients, which never learn.
         self._cut_offs = [NEVER] * (1 + self._routing.proxies)
@@ -39,6 +41,14 @@ class Proxies:
         self._unanswered = 0
         self.requests: list[Request] = []
         self.statuses: dict[str, int | None] = {}  # by the request's name
+        # For whoever wants to look on, as a probe does.
+        self.on_asked: Callable[[Request, Connection], object] = lambda *_: None
+        self.on_answered: Callable[[Request, Connection | None], object] = lambda *_: None
+        self.on_idle_closed: Callable[[Micros], object] = lambda _: None
+
+    @property
+    def idle(self) -> list[Connection]:
+        return [connection for pool in self._idle.values() for connection in pool]
 
     async def send_in_flight(self) -> None:
         """Fill the pools, and then send the requests that are running at time 0."""
@@ -123,6 +133,7 @@ class Proxies:
     def _ask(self, request: Request, connection: Connection) -> None:
         path = self._target.path_of(request)
         connection.send(path, self._is_pooled(request), partial(self._answered, request, connection))
+        self.on_asked(request, connection)
 
     def _answered(self, request: Request, connection: Connection | None, answer: Answer) -> None:
         self._unanswered -= 1
@@ -130,6 +141,7 @@ class Proxies:
         self.statuses[request.name] = answer.status
         if connection and connection in self.client.connections:
             self._put_back((request.traffic, request.proxy), connection)
+        self.on_answered(request, connection)
 
     def _put_back(self, pool: tuple[str, int], connection: Connection) -> None:
         idle = self._idle[pool]
@@ -140,7 +152,11 @@ class Proxies:
                 idle.remove(connection)
                 connection.close()
 
-        connection.on_closed_while_idle = lambda at: self._clock.call_at(at + self._routing.notices_close, notice)
+        def closed(at: Micros) -> None:
+            self.on_idle_closed(at)
+            self._clock.call_at(at + self._routing.notices_close, notice)
+
+        connection.on_closed_while_idle = closed
 
     def close(self) -> None:
         self.client.close()

@@ -42,6 +42,12 @@ CALLS: dict[str, Interruption] = {
 }
 
 
+def signals_in(mask: str) -> list[Signal]:
+    """From a set as /proc shows it: in hexadecimal, with bit 0 for signal 1."""
+    bits = int(mask, 16)
+    return [name for name, number in NUMBERS.items() if bits >> (number - 1) & 1]
+
+
 def exit_code(signal: Signal) -> int:
     """How shells and container runtimes report death by a signal."""
     return 128 + NUMBERS[signal]

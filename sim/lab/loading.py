@@ -1,6 +1,7 @@
 """Labs from files, from code, and back to a file."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 from os import PathLike
 from typing import Any
 
@@ -50,9 +51,10 @@ def make_lab(steps: Iterable[Step | Mapping[str, Any]], *, title: str = "", pid1
     return read_table(Lab, {"title": title, "pid1": pid1, "steps": written})
 
 
-def built_in_labs() -> list[Lab]:
+@cache
+def built_in_labs() -> tuple[Lab, ...]:
     names = sorted(path.stem for path in LABS.glob("*.toml"))
-    return [load_lab(name) for name in dict.fromkeys([*_ORDER, *names])]
+    return tuple(load_lab(name) for name in dict.fromkeys([*_ORDER, *names]))
 
 
 def lab_to_toml(lab: Lab) -> str:

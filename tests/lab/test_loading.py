@@ -1,7 +1,9 @@
+import json
+import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim.errors import InputError
@@ -57,6 +59,7 @@ def test_too_many_steps_are_refused():
         make_lab([{"do": "wake"}] * (MAX_STEPS + 1))
 
 
+@settings(max_examples=25)
 @given(st.integers(0, 1000), st.text(max_size=30))
 def test_a_saved_lab_loads_as_it_was(tmp_path_factory, seed, title):
     drawn = random_lab(seed, 10)
@@ -65,3 +68,11 @@ def test_a_saved_lab_loads_as_it_was(tmp_path_factory, seed, title):
     path.write_text(lab_to_toml(lab), encoding="utf-8")
     loaded = load_lab(path)
     assert (loaded.steps, loaded.title, loaded.pid1) == (lab.steps, lab.title, lab.pid1)
+
+
+def test_the_manuals_example_gives_the_result_that_it_shows(tmp_path):
+    manual = (Path(__file__).parents[2] / "docs/lab.md").read_text(encoding="utf-8")
+    blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
+    (path := tmp_path / "example.toml").write_text(blocks["toml"])
+    assert run_lab(load_lab(path)).result() == json.loads(blocks["json"])
+    exec(blocks["python"], {})

@@ -9,7 +9,9 @@ from sim.errors import InputError, Unsupported
 from sim.lab import built_in_labs
 from sim.lab.random_labs import random_lab
 from sim.model.kernel import sending
-from sim.real.lab import bench, compare_lab, run_on_threads
+from sim.real.lab import bench
+from sim.real.lab.agreement import compare_lab
+from sim.real.lab.bench import run_on_threads
 from tests.lab.linux_facts import FACTS
 from tests.lab.notation import brief, lab
 
@@ -25,7 +27,7 @@ def compare(lab):
         pytest.skip(str(error))
 
 
-@pytest.mark.parametrize("fact", [fact for fact in FACTS if "not chosen" not in fact and "thousand merge" not in fact])
+@pytest.mark.parametrize("fact", FACTS)
 def test_real_threads_do_what_the_table_says(fact):
     steps, expected = FACTS[fact]
     comparison = compare(lab(steps))

@@ -60,7 +60,7 @@ def _open(lab: Lab, light: bool) -> None:
 
 
 def _compare(lab: Lab, as_json: bool) -> None:
-    from sim.real.lab import compare_lab
+    from sim.real.lab.agreement import compare_lab
 
     with progress(say("lab.print.real")) as on_progress:
         comparison = compare_lab(lab, on_progress)

@@ -53,7 +53,10 @@ class SaveDialog(ModalScreen[Path]):
             yield Static(classes="problem", markup=False)
 
     def on_input_submitted(self, submitted: Input.Submitted) -> None:
-        path = Path(os.path.expanduser(submitted.value.strip()))  # noqa: PTH111 (pathlib raises for an unknown ~name)
+        if not (typed := submitted.value.strip()):
+            return
+        typed += "" if typed.lower().endswith(".toml") else ".toml"  # or a built-in lab could hide it
+        path = Path(os.path.expanduser(typed))  # noqa: PTH111 (pathlib raises for an unknown ~name)
         if os.path.isfile(path) and path != self._may_replace:  # noqa: PTH113 (and for a name that is too long)
             self._may_replace = path
             self.query_one(Static).update(say("lab.dialog.exists"))

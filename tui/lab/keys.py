@@ -27,4 +27,5 @@ def worded(keys: Sequence[Hint], **values: object) -> list[Hint]:
 
 
 def legend() -> str:
-    return "   ".join(f"{mark.glyph} {say(f'lab.mark.{kind}')}" for kind, mark in EVENT_MARKS.items())
+    entries = [f"{mark.glyph} {say(f'lab.mark.{kind}')}" for kind, mark in EVENT_MARKS.items()]
+    return "\n".join(["", "   ".join(entries[:4]), "   ".join(entries[4:])])

@@ -24,7 +24,9 @@ EVENT_MARKS = {
 
 
 def marks_of(outcome: Outcome) -> list[Mark]:
-    kinds = {Kind.SIGNAL_DROPPED if each.kind is Kind.SIGNAL_DISCARDED else each.kind for each in outcome.events}
+    # SIGCONT does its work as it is sent, so it would mislead to call it dropped.
+    events = [each for each in outcome.events if (each.kind, each.signal) != (Kind.SIGNAL_DROPPED, "SIGCONT")]
+    kinds = {Kind.SIGNAL_DROPPED if each.kind is Kind.SIGNAL_DISCARDED else each.kind for each in events}
     if kinds & {Kind.SIGNAL_TAKEN, Kind.PROCESS_EXITED}:
         kinds.discard(Kind.SIGNAL_PENDING)  # only for an instant
     return [mark for kind, mark in EVENT_MARKS.items() if kind in kinds]

@@ -14,6 +14,8 @@ from tui.text.steps import describe_handlers, describe_return, describe_step, la
 from tui.widgets.canvas import Canvas
 from tui.widgets.lines import BAND, FAINT, MUTED, Line, Run, hanging, restyled, spread, width_of
 
+_ROOM_FOR_RULES = 24  # lines; with these, earlier steps keep their sentences
+
 
 class Panel(Canvas):
     def __init__(self, sandbox: Sandbox) -> None:
@@ -34,9 +36,16 @@ class StepList(Panel):
     """What a step did stays hidden until it is taken, so that one can guess first."""
 
     def draw(self, width: int, height: int) -> list[Line]:
-        count = len(self.sandbox.lab.steps) + 1
-        top = max(0, min(self.sandbox.at - height * 2 // 3, count - height))
-        return [self._line(number, width) for number in range(top, min(count, top + height))]
+        at, count = self.sandbox.at, len(self.sandbox.lab.steps) + 1
+        taken: list[Line] = []
+        for number in range(max(0, at - height), at + 1):
+            taken.append(self._line(number, width))
+            taken += self._rule_under(number, width) if height >= _ROOM_FOR_RULES and 0 < number < at else []
+        ahead = [self._line(number, width) for number in range(at + 1, min(count, at + height))]
+        return (taken[-max(1, height - min(len(ahead), height // 3)) :] + ahead)[:height]
+
+    def _rule_under(self, number: int, width: int) -> list[Line]:
+        return hanging([Run(" " * 6)], say(self.sandbox.run.outcomes[number - 1].rule), width - 2, MUTED)
 
     def _line(self, number: int, width: int) -> Line:
         at, outcomes = self.sandbox.at, self.sandbox.run.outcomes

@@ -1,5 +1,6 @@
 """Labs in print: the list, one run, and the model beside real threads."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from itertools import zip_longest
 from typing import TYPE_CHECKING
@@ -16,13 +17,13 @@ from tui.text.steps import describe_seen, describe_step, lab_title
 from tui.widgets.lines import clip, wrap
 
 if TYPE_CHECKING:
-    from sim.real.lab import LabComparison
+    from sim.real.lab.agreement import LabComparison
 
 _VERDICT_MARKS = {"same": MARKS["pass"], "differs": MARKS["fail"], "race": RACE, "not-compared": MARKS["untested"]}
 _PLAIN_FROM = 1_000  # steps; styling a longer lab would take more time than running it
 
 
-def print_list(labs: list[Lab]) -> None:
+def print_list(labs: Iterable[Lab]) -> None:
     table = Table.grid(padding=(0, 2))
     table.add_column(style=BLUE, no_wrap=True)
     for lab in labs:

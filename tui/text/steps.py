@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from sim.lab import Lab, Step, load_lab
+from sim.lab import Lab, Step, built_in_labs
 from sim.lab.results import Returned, Seen
 from sim.lab.schema import PROCESS
 from sim.linux import Signal
@@ -12,8 +12,9 @@ from tui.text import say, translated
 
 def lab_title(lab: Lab) -> str:
     """A built-in lab's title is translated. A user's own is left alone, whatever the file is called."""
-    chinese = translated(f"lab-title.{lab.name}", lab.title)
-    return chinese if chinese != lab.title and load_lab(lab.name).title == lab.title else lab.title
+    title = translated(f"lab-title.{lab.name}", lab.title)
+    is_built_in = title != lab.title and (lab.name, lab.title) in [(each.name, each.title) for each in built_in_labs()]
+    return title if is_built_in else lab.title
 
 
 def short(signal: Signal) -> str:

@@ -94,7 +94,7 @@ def _in_order(signals: Iterable[str]) -> list[str]:
 
 
 def _column_widths(process: ProcessState, width: int) -> list[int]:
-    name = min(max(8, *map(cell_len, process.threads), 0), width // 4) + 1
+    name = min(max([8, *map(cell_len, process.threads)]), width // 4) + 2
     rest = min(width - 2 - name, 72)
     call = max(15, rest // 3)
     return [name, (rest - call) * 4 // 9, call, (rest - call) * 5 // 9]

@@ -33,15 +33,24 @@ def run_on_threads(lab: Lab, on_progress: Callable[[float, float], None] = lambd
     if len(lab.steps) > MAX_STEPS:
         raise InputError("on real threads a lab has at most {limit:,} steps", limit=MAX_STEPS)
     for pace in _MILLISECONDS_A_STEP:
-        with suppress(_WokeTooSoon), ExitStack() as stack:
-            bench, seen = _Bench(lab.pid1, stack), list[Seen]()
-            for step, steps_to_wake in zip(lab.steps, _steps_to_wake(lab), strict=True):
-                if not bench.can_take(step):
-                    break
-                seen.append(bench.take(step, steps_to_wake and (steps_to_wake + 2) * pace))
-                on_progress(len(seen), len(lab.steps))
-            return seen
+        try:
+            return _run(lab, pace, on_progress)
+        except _WokeTooSoon:
+            continue
+        except OSError as error:
+            raise Unsupported("cannot run the lab on real threads: {reason}", reason=error.strerror) from None
     raise _too_busy()
+
+
+def _run(lab: Lab, pace: int, on_progress: Callable[[float, float], None]) -> list[Seen]:
+    with ExitStack() as stack:
+        bench, seen = _Bench(lab.pid1, stack), list[Seen]()
+        for step, steps_to_wake in zip(lab.steps, _steps_to_wake(lab), strict=True):
+            if not bench.can_take(step):
+                break
+            seen.append(bench.take(step, steps_to_wake and (steps_to_wake + 2) * pace))
+            on_progress(len(seen), len(lab.steps))
+        return seen
 
 
 def _steps_to_wake(lab: Lab) -> list[int]:
@@ -145,8 +154,10 @@ class _Bench:
 
     def _note_death(self) -> None:
         ended = self.container.wait(PATIENCE)
-        if not (ended and ended.signal):
-            raise Unsupported("the lab's process failed on this machine")
+        if ended is None:
+            raise _too_busy()
+        if not ended.signal:
+            raise OSError(ended.code, os.strerror(ended.code))
         self.killed_by = ended.signal
 
     def _listen(self) -> Iterator[Handled | Returned]:
@@ -173,7 +184,7 @@ def _tgkill(pid: int, thread_id: int, number: int) -> None:
     if not hasattr(libc, "tgkill"):
         raise Unsupported("signalling one thread needs glibc 2.30 or newer")
     if libc.tgkill(pid, thread_id, number):
-        raise Unsupported("the lab's process failed on this machine")
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
 
 def _order(thread: _Thread, *words: object) -> None:

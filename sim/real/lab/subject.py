@@ -36,6 +36,16 @@ def handler(number: int) -> None:
     report("handled", number)
 
 
+def live(fd: int) -> NoReturn:
+    """A thread's whole life. If the machine refuses it something, the exit code tells the bench what."""
+    try:
+        obey(fd)
+    except OSError as error:
+        os._exit(error.errno or errno.EIO)
+    except RuntimeError:  # no more threads
+        os._exit(errno.EAGAIN)
+
+
 def obey(fd: int) -> NoReturn:
     line = lines[_thread.get_ident()] = socket.socket(fileno=fd)
     report("ready")
@@ -52,7 +62,7 @@ def obey(fd: int) -> NoReturn:
                     change = signal.SIG_BLOCK if how == "block" else signal.SIG_UNBLOCK
                     libc.pthread_sigmask(change, signal_set(int(number)), None)
                 case ["spawn"]:
-                    _thread.start_new_thread(obey, (fds[0],))
+                    _thread.start_new_thread(live, (fds[0],))
                 case ["call", name, argument]:
                     report("returned", name, Call(int(argument), leftovers).make(name))
                 case _:
@@ -174,4 +184,4 @@ if __name__ == "__main__":
         signal.signal(each, signal.SIG_DFL)
     libc.prctl(_SET_DUMPABLE, 0, 0, 0, 0)  # SIGQUIT must leave no core file
     join_job_control()
-    obey(int(sys.argv[1]))
+    live(int(sys.argv[1]))

@@ -28,12 +28,7 @@ def _read(path: Path) -> Task:
     if "VmSize" not in status:  # it has given up its memory; an exiting PID 1 may still look asleep
         raise ProcessLookupError
     switches = int(status["voluntary_ctxt_switches"]) + int(status["nonvoluntary_ctxt_switches"])
-    return Task(status["State"][0], switches, _signals(status["SigPnd"]), _signals(status["ShdPnd"]))
-
-
-def _signals(mask: str) -> list[linux.Signal]:
-    bits = int(mask, 16)
-    return [name for name, number in linux.NUMBERS.items() if bits >> (number - 1) & 1]
+    return Task(status["State"][0], switches, linux.signals_in(status["SigPnd"]), linux.signals_in(status["ShdPnd"]))
 
 
 def at_rest(before: dict[int, Task], after: dict[int, Task]) -> bool:

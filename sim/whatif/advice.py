@@ -75,6 +75,9 @@ def cautions(tuned: Scenario, candidate: Candidate, seeds: range) -> Iterator[Me
     limits = budget_of(tuned)
     if limits.left <= 0 and limits.spent < NEVER:
         yield Message("budget.caution.limits", spent=show_time(limits.spent), grace=limits.spent // SECOND + 1)
+    pooled = any(each.connection == "keep-alive" and each.rate for each in tuned.traffic.values())
+    if pooled and tuned.service.keep_alive == "announce" and not tuned.service.keep_serving:
+        yield Message("budget.caution.pooled")
     if tuned.sidecar.kind == "ordinary":
         yield Message("budget.caution.ordinary-sidecar")
     if tuned.sidecar.kind != "none" and tuned.sidecar.exit_takes >= NEVER:
@@ -99,7 +102,9 @@ def _still_failing(tuned: Scenario, seeds: range) -> Iterator[Message]:
 
 def obstacle(objection: Objection) -> Message:
     """What still goes wrong under the best budget that was tried."""
-    kind, scenario, totals, name = objection
+    if needs := objection.needs:
+        return Message("budget.obstacle.needs", what=obstacle(objection._replace(needs=0)), grace=needs // SECOND)
+    kind, scenario, totals, name, _ = objection
     if kind == "too-rare":
         return Message("budget.obstacle.too-rare", name=name)
     tried = Message(
@@ -110,14 +115,13 @@ def obstacle(objection: Objection) -> Message:
         grace=_quoted(scenario, "pod.grace"),
     )
     if kind == "class":
-        losses = totals.classes[name]
-        return Message("budget.obstacle.class", name=name, share=losses.share().value, tried=tried)
+        return Message("budget.obstacle.class", name=name, share=totals.lost_share(name).value, tried=tried)
     return Message(f"budget.obstacle.{kind}", tried=tried)
 
 
 def causes(objection: Objection) -> list[Link]:
     """The chain from one run that shows it, back to a setting."""
-    kind, scenario, totals, name = objection
+    kind, scenario, totals, name, _ = objection
     seed = totals.first_with.get(f"class:{name}" if name else kind)
     if seed is None or kind == "sidecar-killed":
         return []

@@ -27,6 +27,15 @@ def share(hits: float, trials: float, miss: float = TWO_SIDED) -> Estimate:
     return Estimate(hits / trials if trials else 0, low, high)
 
 
+def clumped_share(hits: int, trials: int, clumping: float, burst: float, miss: float) -> Estimate:
+    """Trials that fail in clumps count as that many times fewer (Korn and Graubard). `burst` is as in `count`."""
+    value, low, _ = share(hits / clumping, trials / clumping, miss)
+    with_burst = (hits * clumping + burst**2) / (hits + burst)
+    # The upper bound of `share` itself allows for one more hit.
+    most = min((hits + burst) / with_burst - 1, trials / with_burst)
+    return Estimate(value, low, share(most, trials / with_burst, miss).high)
+
+
 def count(total: int, clumping: float = 1, burst: float = 1, miss: float = TWO_SIDED) -> Estimate:
     """Exact Poisson bounds, or Fay and Feuer's wider ones if the variance is `clumping` times a Poisson count's.
 

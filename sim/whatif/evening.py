@@ -3,6 +3,7 @@
 Where requests do not wait for each other, the share that a class loses does not depend on how many it has.
 """
 
+from collections.abc import Iterable
 from math import ceil
 
 from msgspec.structs import replace
@@ -31,12 +32,23 @@ def outlives_routing(scenario: Scenario, traffic: Traffic) -> bool:
     return traffic.rate > 0 and (pooled or traffic.connection == "direct")
 
 
+def _entangled(scenario: Scenario) -> bool:
+    """Classes affect each other if they share workers, or if direct clients call until the last request ends."""
+    direct = any(each.connection == "direct" and each.rate for each in scenario.traffic.values())
+    return direct or scenario.service.concurrency > 0
+
+
 def evened(scenario: Scenario, wanted: float) -> Scenario:
-    """Unchanged if classes affect each other: they share workers, or direct clients call until the last one ends."""
-    classes = scenario.traffic
-    if scenario.service.concurrency or any(each.connection == "direct" and each.rate for each in classes.values()):
+    if _entangled(scenario):
         return scenario
-    return replace(scenario, traffic={name: _scaled(scenario, each, wanted) for name, each in classes.items()})
+    return replace(scenario, traffic={name: _scaled(scenario, each, wanted) for name, each in scenario.traffic.items()})
+
+
+def narrowed(scenario: Scenario, names: Iterable[str]) -> Scenario:
+    """Without the other classes, if these do not feel them."""
+    if _entangled(scenario):
+        return scenario
+    return replace(scenario, traffic={name: scenario.traffic[name] for name in names})
 
 
 def _scaled(scenario: Scenario, traffic: Traffic, wanted: float) -> Traffic:

@@ -150,6 +150,7 @@ class Search:
         return make(trying)
 
     def _confirm(self, candidate: Candidate, runs: int) -> Found | Objection:
+        needs = self.fitted(candidate).pod.grace
         candidate, refusals = self._within_held_grace(candidate), []
         for attempt in range(1, TRIES + 1):
             tried = candidate
@@ -160,7 +161,7 @@ class Search:
             candidate = self._raised(candidate, result.kind)
             if self.final(candidate) == self.final(tried):
                 break  # what would have to grow is held
-        return refusals[-1]
+        return refusals[-1]._replace(needs=needs if GRACE in self._held and needs > self._given.pod.grace else 0)
 
     def _within_held_grace(self, candidate: Candidate) -> Candidate:
         """The longest drain that still fits. The confirmation then shows whether it is enough."""

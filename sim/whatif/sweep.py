@@ -126,7 +126,7 @@ def cell_of(changes: dict[str, Any], scenario: Scenario, totals: Totals) -> Cell
         sidecar_kill_rate=totals.rate("sidecar-killed"),
         exit_at={percent: totals.exit_time(percent / 100) for percent in PERCENTILES},
         jobs_per_run={end: totals.jobs[end].per_run(runs) for end in JOB_ENDS},
-        classes={name: ClassLoss(each.sent, each.per_run(runs), each.share()) for name, each in classes.items()},
+        classes={name: ClassLoss(each.sent, each.per_run(runs), each.share(runs)) for name, each in classes.items()},
         worst_seed=totals.worst_seed,
         worst_lost=totals.worst.lost,
     )

@@ -55,20 +55,22 @@ class Losses:
             return max(1, self.lost)
         return max(1, (runs * self.lost_squared - self.lost**2) / ((runs - 1) * self.lost))
 
+    def _burst(self, clumping: float, runs: int) -> float:
+        """How many one more mishap might lose. Independent losses seldom take `clumping` past this test."""
+        in_bursts = clumping > 1 + 2 * sqrt(2 / runs)
+        return max(clumping, self.most - self.lost / runs) if in_bursts else clumping
+
     def per_run(self, runs: int) -> Estimate:
         clumping = self.clumping(runs)
-        # Independent losses seldom stray further from 1 than this.
-        in_bursts = clumping > 1 + 2 * sqrt(2 / runs)
-        burst = max(clumping, self.most - self.lost / runs) if in_bursts else clumping
-        return confidence.count(self.lost, clumping, burst).map(lambda total: total / runs)
+        return confidence.count(self.lost, clumping, self._burst(clumping, runs)).map(lambda total: total / runs)
 
-    def share(self, miss: float = TWO_SIDED) -> Estimate:
-        """Clumped requests count as that many fewer independent ones (Korn and Graubard)."""
-        lost, sent, clumping = self.lost, self.sent, 1.0
-        if 0 < lost < sent:
-            spread = self.lost_squared * sent**2 - 2 * self.lost_by_sent * lost * sent + self.sent_squared * lost**2
-            clumping = max(1, spread / (lost * (sent - lost) * sent))
-        return confidence.share(lost / clumping, sent / clumping, miss)
+    def share(self, runs: int, miss: float = TWO_SIDED) -> Estimate:
+        lost, sent = self.lost, self.sent
+        if not 0 < lost < sent:
+            return confidence.share(lost, sent, miss)
+        spread = self.lost_squared * sent**2 - 2 * self.lost_by_sent * lost * sent + self.sent_squared * lost**2
+        clumping = max(1, spread / (lost * (sent - lost) * sent)) if runs > 1 else lost
+        return confidence.clumped_share(lost, sent, clumping, self._burst(clumping, runs), miss)
 
 
 class Harm(NamedTuple):
@@ -125,6 +127,9 @@ class Totals:
     def _keep_worst(self, harm: Harm, seed: int) -> None:
         if harm > self.worst:
             self.worst, self.worst_seed = harm, seed
+
+    def lost_share(self, name: str, miss: float = TWO_SIDED) -> Estimate:
+        return self.classes[name].share(self.runs, miss)
 
     def rate(self, mishap: str, miss: float = TWO_SIDED) -> Estimate:
         return confidence.share(self.runs_with[mishap], self.runs, miss)

@@ -1,6 +1,6 @@
 """Judges one budget by running it: quickly during a search, and strictly, on unused seeds, to confirm the answer."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from math import ceil
 from typing import NamedTuple
@@ -8,10 +8,10 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from sim.scenario.schema import Scenario
-from sim.units import NEVER
+from sim.units import NEVER, Micros
 from sim.whatif.batches import run_all
 from sim.whatif.confidence import Estimate
-from sim.whatif.evening import evened, requests_per_run
+from sim.whatif.evening import evened, narrowed, requests_per_run
 from sim.whatif.totals import Totals
 from sim.whatif.worst_case import slowest_proxy
 
@@ -36,6 +36,7 @@ class Objection(NamedTuple):
     scenario: Scenario
     totals: Totals
     traffic: str = ""
+    needs: Micros = 0  # the grace that the search had proposed, if a shorter one was held
 
 
 class ClassProof(NamedTuple):
@@ -58,12 +59,13 @@ class Trials:
     def totals(self, scenarios: Iterable[Scenario], seeds: range) -> list[Totals]:
         return list(run_all(((each, seeds) for each in scenarios), self._executor, self._on_runs))
 
-    def _growing(self, scenario: Scenario, seeds: range) -> Iterator[Totals]:
-        """The totals after 2, 8, 32, ... runs, since most budgets fail long before the last."""
+    def _until_mishap(self, scenario: Scenario, seeds: range, banned: Sequence[str]) -> Totals | Objection:
         totals = Totals()
-        while totals.runs < len(seeds):
-            totals.merge(*self.totals([scenario], seeds[totals.runs : 4 * totals.runs or 2]))
-            yield totals
+        for stage in _stages(seeds):
+            totals.merge(*self.totals([scenario], stage))
+            if kind := next((kind for kind in banned if totals.runs_with[kind]), None):
+                return Objection(kind, scenario, totals)
+        return totals
 
     def _evened(self, scenario: Scenario) -> tuple[Scenario, int]:
         """The scenario on which the classes are measured, and how many runs its rarest needs."""
@@ -78,42 +80,44 @@ class Trials:
         even, runs = self._evened(
             replace(scenario, routing=replace(scenario.routing, propagation=slowest_proxy(scenario)))
         )
-        for totals in self._growing(even, _search_seeds(scenario, min(runs, 128))):
-            if objection := _first_mishap(even, totals, ("no-shutdown", "lag")):
-                return objection
-        return None
+        result = self._until_mishap(even, _search_seeds(scenario, min(runs, 128)), ("no-shutdown", "lag"))
+        return result if isinstance(result, Objection) else None
 
     def against_losses(self, scenario: Scenario) -> Objection | None:
         even, runs = self._evened(scenario)
         sizes = {name: size for name, size in _sizes(even).items() if size}
         if runs > _MOST_RUNS:
             return Objection("too-rare", scenario, Totals(), min(sizes, key=lambda name: sizes[name]))
-        for totals in self._growing(even, _search_seeds(scenario, runs)):
-            for name in sizes:
-                share = totals.classes[name].share(_SEARCH_MISS)
+        totals, unsettled = Totals(), list(sizes)
+        for seeds in _stages(_search_seeds(scenario, runs)):
+            if not unsettled:
+                break
+            totals.merge(*self.totals([narrowed(even, unsettled)], seeds))
+            for name in unsettled:
+                share = totals.lost_share(name, _SEARCH_MISS)
                 if (share.high if totals.runs == runs else share.low) >= self._max_loss:
                     return Objection("class", even, totals, name)
-            if totals.runs >= 32 and all(totals.classes[name].share(1e-5).high < self._max_loss for name in sizes):
-                break
+            if totals.runs >= 32:
+                unsettled = [name for name in unsettled if totals.lost_share(name, 1e-5).high >= self._max_loss]
         return None
 
     def confirm(self, scenario: Scenario, runs: int, attempt: int) -> Proof | Objection:
         first = scenario.seed + attempt * SEEDS_APART
         seeds, never_exits = range(first, first + runs), scenario.sidecar.exit_takes >= NEVER
         banned = ["no-shutdown", "killed", "overran", "lag", "job-lost", *([] if never_exits else ["sidecar-killed"])]
-        for totals in self._growing(scenario, seeds):
-            if objection := _first_mishap(scenario, totals, banned):
-                return objection
+        totals = self._until_mishap(scenario, seeds, banned)
+        if isinstance(totals, Objection):
+            return totals
         even, search_runs = self._evened(scenario)
         own_runs, sizes = 2 * min(search_runs, _MOST_RUNS), _sizes(scenario)
         # Which runs measure a class is settled by their size, never by what they show.
         rare = [name for name, size in _sizes(even).items() if size * search_runs > sizes[name] * runs]
-        [further] = self.totals([even], range(first, first + own_runs)) if rare else [totals]
+        [further] = self.totals([narrowed(even, rare)], range(first, first + own_runs)) if rare else [totals]
         classes = {}
         for name, size in sizes.items():
             source, counted = (even, further) if name in rare else (scenario, totals)
             losses = counted.classes[name]
-            classes[name] = ClassProof(losses.sent, losses.lost, losses.share(MISS), name in rare)
+            classes[name] = ClassProof(losses.sent, losses.lost, counted.lost_share(name, MISS), name in rare)
             if (size or losses.sent) and classes[name].share.high >= self._max_loss:
                 return Objection("class", source, counted, name)
         return Proof(seeds, totals, classes)
@@ -127,5 +131,9 @@ def _search_seeds(scenario: Scenario, runs: int) -> range:
     return range(scenario.seed, scenario.seed + runs)
 
 
-def _first_mishap(scenario: Scenario, totals: Totals, banned: Iterable[str]) -> Objection | None:
-    return next((Objection(kind, scenario, totals) for kind in banned if totals.runs_with[kind]), None)
+def _stages(seeds: range) -> Iterator[range]:
+    """Up to 2, 8, 32, ... runs, since most budgets fail long before the last."""
+    start, stop = 0, 2
+    while start < len(seeds):
+        yield seeds[start:stop]
+        start, stop = stop, 4 * stop

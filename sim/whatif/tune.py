@@ -83,7 +83,7 @@ def tune(
         nonlocal done
         done += more
         # How long a search takes is known only at its end.
-        on_progress(done, max(2000 + 2 * confirming, done + done // 10))
+        on_progress(done, max(2000 + 2 * confirming, done + confirming))
 
     trials = Trials(limit, executor, count)
     search = Search(scenario, held, limit, trials)

@@ -71,7 +71,7 @@ def slowest_exit(scenario: Scenario) -> Trace:
         replace(
             scenario,
             pod=replace(pod, grace=LONGEST, pre_stop=hook),
-            traffic={"slowest": Traffic(in_flight=1, duration=request)} if scenario.traffic else {},
+            traffic={"slowest": Traffic(in_flight=1, duration=request)},
             service=replace(service, flush=ceiling(service.flush)),
             jobs=_last_job(scenario, closed, signalled + service.drain_deadline),
             children=replace(children, exit_takes=ceiling(children.exit_takes, children.count)),

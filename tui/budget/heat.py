@@ -48,7 +48,8 @@ class Heat:
         self._least, self._most = min(filter(None, self._values), default=0), max(self._values)
         self._label_width = min(_WIDEST_LABEL, max(map(cell_len, [self._down, *self.rows]))) + 1
         figures = [self._show(value) for value in (self._least, self._most, self._most * 0.777)]
-        self._cell_width = max(max(map(len, figures)) + 6, min(_WIDEST_LABEL, max(map(cell_len, self.columns))) + 2)
+        self._figure_width = max(map(len, figures))
+        self._cell_width = max(self._figure_width + 6, min(_WIDEST_LABEL, max(map(cell_len, self.columns))) + 2)
 
     def _show(self, value: float) -> str:
         return METRICS[self.metric].show(value, ROUND_HALF_UP)
@@ -63,30 +64,34 @@ class Heat:
     def columns_in(self, width: int) -> int:
         return max(1, (width - self._label_width) // self._cell_width)
 
-    def draw(self, rows: Sequence[int], columns: range, chosen: int | None = None, room: int = 0) -> list[Line]:
-        """`chosen` is a place in the sweep's cells. Cells grow to fill a width of `room`."""
+    def draw(
+        self, rows: Sequence[int], columns: range, chosen: int | None = None, room: int = 0, tall: int = 1
+    ) -> list[Line]:
+        """`chosen` is a place in the sweep's cells. Cells grow to fill a width of `room`, and are `tall` lines high."""
         width = max(self._cell_width, min(20, (room - self._label_width) // len(columns)))
         more = ("‹ " if columns.start else "") + self._across + (" ›" if columns.stop < len(self.columns) else "")
         heads = [Run(" " + clip(self.columns[column], width - 1), "bold") for column in columns]
         lines = [[Run(" " * (self._label_width + 1) + more, MUTED)], [self._label(self._down, MUTED), *heads]]
         for row in rows:
             places = [row * len(self.columns) + column for column in columns]
-            cells = [run for place in places for run in self._cell(place, place == chosen, width)]
-            lines.append([self._label(self.rows[row], "bold"), *cells])
+            for line in range(tall):
+                written = line == (tall - 1) // 2
+                cells = [run for place in places for run in self._cell(place, place == chosen, width, written)]
+                lines.append([self._label(self.rows[row] if written else "", "bold"), *cells])
         return lines
 
     def _label(self, text: str, style: str) -> Run:
         return Run(clip(text, self._label_width - 1) + " ", style)
 
-    def _cell(self, place: int, chosen: bool, width: int) -> Line:
+    def _cell(self, place: int, chosen: bool, width: int, written: bool) -> Line:
         shade = self._shade(self._values[place])
         line = [
-            Run("▸" if chosen else " ", "bold"),
-            shade._replace(text=shade.text * (2 + (width - self._cell_width) // 2)),
-            Run(" " + self._show(self._values[place]), "bold" if chosen else ""),
+            Run("▸" if chosen and written else " ", "bold"),
+            shade._replace(text=shade.text * (2 + max(0, width - self._figure_width - 7))),
+            Run(f" {self._show(self._values[place]):<{self._figure_width}} ", "bold" if chosen else ""),
             *([_KILLED] if self._cells[place].kill_rate.value else []),
         ]
-        line = [run._replace(action=f"choose({place})") for run in fit(line, width)]
+        line = [run._replace(action=f"choose({place})") for run in fit(line if written else line[:2], width)]
         return restyled(line, BAND) if chosen else line
 
     def legend(self) -> Line:

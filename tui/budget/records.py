@@ -1,7 +1,5 @@
 """A sweep as JSON and CSV. Times are seconds. NAME_low and NAME_high bound NAME."""
 
-import csv
-import io
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +8,7 @@ from sim.units import NEVER, SECOND
 from sim.whatif.confidence import Estimate
 from sim.whatif.sweep import Cell, Sweep
 from tui.budget.figures import as_typed
+from tui.cli.tables import csv_text
 
 Record = dict[str, Any]
 
@@ -53,10 +52,11 @@ def sweep_csv(result: Sweep) -> str:
     records = [cell_record(cell, result.replicas) for cell in result.cells]
     rows = [record.pop("set") | dict(_flattened(record, "")) for record in records]
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    text = io.StringIO()
-    table = [columns, *([row.get(name) for name in columns] for row in rows)]
-    csv.writer(text, lineterminator="\n").writerows(map(_no_formula, row) for row in table)
-    return text.getvalue()
+    return csv_text([columns, *([_cell(row.get(name)) for name in columns] for row in rows)])
+
+
+def _cell(value: Any) -> str:
+    return "" if value is None else as_typed(value)
 
 
 def _flattened(record: Record, prefix: str) -> Iterator[tuple[str, Any]]:
@@ -65,9 +65,3 @@ def _flattened(record: Record, prefix: str) -> Iterator[tuple[str, Any]]:
             yield from _flattened(value, f"{prefix}{name}.")
         else:
             yield prefix + name, value
-
-
-def _no_formula(value: Any) -> str:
-    """A spreadsheet would run a cell that begins with one of these. Behind an apostrophe it is text."""
-    text = "" if value is None else as_typed(value)
-    return "'" + text if text.startswith(("=", "+", "-", "@")) else text

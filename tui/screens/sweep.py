@@ -118,11 +118,12 @@ class HeatMap(Canvas, can_focus=True):
     def draw(self, width: int, height: int) -> list[Line]:
         heat, width = self._heat, width - 2
         details = list(self._details(self._result.cells[self._place], max(1, height // 12)))
-        rows = self._row.visible(max(1, height - len(details) - _AROUND_ROWS))
+        room = max(1, height - len(details) - _AROUND_ROWS)
+        rows, tall = self._row.visible(room), max(1, min(3, room // self._row.count))
         top = [Run(self._result.scenario.name, "bold"), Run(heading(self._result), MUTED)]
         place = f"{self._row.index + 1}/{self._row.count}" if len(rows) < self._row.count else ""
         lines = [top, self._tabs(), [Run(say(f"budget.metric.{heat.metric}"), MUTED)]]
-        lines += heat.draw(rows, self._column.visible(heat.columns_in(width)), self._place, width)
+        lines += heat.draw(rows, self._column.visible(heat.columns_in(width)), self._place, width, tall)
         lines += [[], spread(heat.legend(), [Run(place, MUTED)], width), [Run("─" * width, FAINT)], *details]
         return [[Run(" "), *fit(line, width)] for line in lines]
 
@@ -131,7 +132,8 @@ class HeatMap(Canvas, can_focus=True):
         return [Run(f" {say(f'budget.tab.{name}')} ", style, f"metric({name!r})") for name, style in styles.items()]
 
     def _details(self, cell: Cell, classes: int) -> Iterator[Line]:
-        yield [Run(", ".join(f"{key} = {as_typed(value)}" for key, value in cell.set.items()), "bold")]
+        settings = ", ".join(f"{key} = {as_typed(value)}" for key, value in cell.set.items())
+        yield [Run(settings, "bold"), Run("   " + say("budget.sweep.bounds"), MUTED)]
         yield _line("lost", bounded(cell.lost_per_run))
         for name, loss in worst_classes(cell)[:classes]:
             share = say("budget.screen.class", lost=bounded(loss.lost_per_run), share=class_loss(loss))

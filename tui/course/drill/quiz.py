@@ -15,7 +15,7 @@ from tui.widgets.lines import MUTED, Line, Run, hanging
 from tui.widgets.page import Page
 
 
-class Quiz(VerticalScroll, can_focus=False):
+class Quiz(VerticalScroll):
     """Call `pose`, wait for `Choices.Answered`, then call `reveal`."""
 
     DEFAULT_CSS = """
@@ -43,6 +43,7 @@ class Quiz(VerticalScroll, can_focus=False):
         self.chosen, self._afterword = chosen, afterword
         self._choices.reveal(self.question.answer, chosen)
         self._rewrite()
+        self.screen.set_focus(self)  # the arrows now scroll, should it not all fit
         self.scroll_end(animate=False)
 
     def replay(self) -> None:

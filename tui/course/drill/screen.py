@@ -10,6 +10,7 @@ from sim.course.drill.families import Drill
 from tui.course.drill.heading import Heading
 from tui.course.drill.quiz import Quiz
 from tui.course.drill.worksheet import name_of
+from tui.course.level_screen import show_notices
 from tui.course.question import Question as Choices
 from tui.screens.help import HelpScreen
 from tui.text import say
@@ -53,8 +54,7 @@ class DrillScreen(Screen[None]):
     def _redraw(self) -> None:
         self._heading.redraw()
         self._hints.show(*self.quiz.hints(), ("q", say("drill.key.quit")), ("question_mark", say("drill.key.help")))
-        for notice in self._drill.store.take_notices():
-            self.notify(say(notice), severity="warning", markup=False)
+        show_notices(self, self._drill.store)
 
     def _write_heading(self) -> tuple[Line, Line]:
         number = say("drill.screen.number", number=f"{self._number}/{self._count}" if self._count else self._number)

@@ -10,6 +10,7 @@ from textual.containers import VerticalScroll
 from sim.course.interview.sitting import Sitting
 from tui.course.interview import sheets
 from tui.course.interview.stage import Board, Stage
+from tui.course.level_screen import show_notices
 from tui.screens.replay import ReplayScreen
 from tui.text import say
 from tui.widgets.lines import BAND, MUTED, Line, Run
@@ -40,8 +41,7 @@ class Report(Stage):
         yield VerticalScroll(Page(lambda width: list(_PAGES.values())[self._open](self.sitting, width)))
 
     def on_mount(self) -> None:
-        for notice in self.room.store.take_notices():
-            self.notify(say(notice), severity="warning", markup=False)
+        show_notices(self, self.room.store)
 
     def draw(self, width: int, height: int) -> list[Line]:
         styles = [f"bold {BAND}" if number == self._open else MUTED for number in range(len(_PAGES))]

@@ -32,7 +32,7 @@ def score_page(sitting: Sitting, width: int) -> list[Line]:
             GREEN if score.percent >= 80 else AMBER if score.percent >= 50 else RED,
         )
         name = Run(clip(names[thing], max(map(cell_len, names.values())) + 2), "bold")
-        lines.append([name, Run("█" * filled, colour), Run("·" * (_BAR - filled), FAINT), Run(f" {score.percent:>3}%")])
+        lines.append([name, Run("■" * filled, colour), Run("·" * (_BAR - filled), FAINT), Run(f" {score.percent:>3}%")])
     tally = say(
         "interview.score.tally",
         facts=len(sitting.known_facts()),

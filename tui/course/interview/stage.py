@@ -1,7 +1,8 @@
 """What every stage of the interview has: the clock, the way on to another stage, help and quitting."""
 
 from collections.abc import Callable, Mapping
-from math import ceil
+from math import ceil, inf
+from time import monotonic
 from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
@@ -20,7 +21,7 @@ from tui.widgets.key_hints import Hint, KeyHints
 from tui.widgets.lines import FAINT, MUTED, Line, Run
 
 _IN_THE_HEADING = ("ask", "design", "prove", "follow-up", "speak", "score")
-_HURRY = 120  # seconds
+_HURRY, _WARNING_SHOWN = 120, 10  # seconds
 
 
 class Room(NamedTuple):
@@ -50,7 +51,7 @@ class Stage(Screen[None]):
         super().__init__()
         self.room, self.sitting = room, room.sitting
         self._heading, self._hints = Heading(self._write_heading), KeyHints()
-        self._warned = False
+        self._warned_at = -inf
 
     def compose(self) -> ComposeResult:
         yield from (self._heading, *self.body(), self._hints)
@@ -98,11 +99,11 @@ class Stage(Screen[None]):
         self.app.push_screen(HelpScreen("gracelab interview", keys, about))
 
     def action_leave(self) -> None:
-        if self._warned or self.sitting.has_ended or self.STAGE == "opening":
+        if monotonic() - self._warned_at < _WARNING_SHOWN or self.sitting.has_ended or self.STAGE == "opening":
             self.app.exit()
         else:
-            self._warned = True
-            self.notify(say("interview.really-quit"), markup=False)
+            self._warned_at = monotonic()
+            self.notify(say("interview.really-quit"), timeout=_WARNING_SHOWN, markup=False)
 
 
 class ListStage(Stage):

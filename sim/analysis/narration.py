@@ -67,7 +67,11 @@ def narrate(event: Event, tally: Tally) -> Message:
     """What happened and why it matters, in one or two sentences."""
     if event.kind in _QUIET or _key(event) == "other":
         return Message("narration.plain", what=describe(event))
-    key = "sidecar-exited" if (event.kind, event.subject) == (Kind.CONTAINER_EXITED, SIDECAR) else _key(event)
+    key = _key(event)
+    if event.kind is Kind.CONTAINER_EXITED and event.subject == SIDECAR:
+        key = "sidecar-exited"
+    elif event.kind is Kind.HANDLER_RAN and event.subject != APP:
+        key = "child-told" if event.subject.startswith("child") else "trap-ran"
     return Message(f"narration.{key}", **_values(event), **tally.at(moment_of(event)))
 
 

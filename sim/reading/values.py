@@ -58,6 +58,8 @@ class SignalName(Choice):
     """`SIGTERM`, `term` or 15."""
 
     def read(self, written: Any) -> str:
+        if written in self.choices:
+            return str(written)
         word = plain(str(written))
         for name in self.choices:
             if word in (name.lower().removeprefix("sig"), str(linux.NUMBERS.get(name))):

@@ -41,6 +41,8 @@ def find_fix(trace: Trace, subject: Subject) -> Fix | None:
         else:
             best = attempt if best is None or len(attempt.still_fails) < len(best.still_fails) else best
             problem = next((name for name in attempt.still_fails if name not in failing), None)
+    if best is None and isinstance(subject, Request) and subject.end == "reset":
+        return find_fix(trace, "requests-settled")  # too long to save, but it can still get a defined answer
     return best
 
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
 from importlib import import_module
@@ -24,15 +24,20 @@ BAD_INPUT, UNSUPPORTED, CLOSED_PIPE = 2, 3, 141
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = _ending_cleanly(_take_language)(sys.argv[1:] if arguments is None else arguments)
-    # Importing only the command that was asked for keeps start-up short.
-    wanted = arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS
     app = typer.Typer(help=say("cli.about"), pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_ending_cleanly(_root()))
-    for name in wanted:
+    for name in _commands_needed(arguments):
         if find_spec(f"tui.cli.{name}_command"):
             command = import_module(f"tui.cli.{name}_command").command
             app.command(name, help=say(f"cli.command.{name}"), epilog=say("cli.epilog"))(_ending_cleanly(command))
-    app(arguments, prog_name="gracelab")
+    app(arguments, prog_name="gracelab", obj=arguments)  # Typer drops a `--`, and probe must know where it stood
+
+
+def _commands_needed(arguments: list[str]) -> Sequence[str]:
+    """Importing no others keeps start-up short. Help, a misspelling and the shell's completion need them all."""
+    if not arguments:
+        return COMMANDS if "_GRACELAB_COMPLETE" in os.environ else ()
+    return arguments[:1] if arguments[0] in COMMANDS else COMMANDS
 
 
 def _take_language(arguments: list[str]) -> list[str]:

@@ -15,7 +15,7 @@ from sim.reading.names import match
 from sim.trace.events import APP
 from sim.trace.processes import ProcessState, ProcessTable
 
-MAX_EDITABLE_STEPS = 500  # a change runs the lab again from its start
+MAX_EDITABLE_STEPS = 300  # a change runs the lab again from its start
 _CHECKPOINT_EVERY = 1_000
 
 

@@ -58,7 +58,7 @@ def report_key(name, lab, keys):
 
 
 report_key("a built-in lab", load_lab("which-thread"), [*["right"] * 11, *"nsbuz", "c", "enter", "o", "escape"] * 3)
-report_key("499 steps", long_lab(499), ["end", "left", "home", "end", "s", "z"] * 3)
+report_key("299 steps", long_lab(299), ["end", "left", "home", "end", "s", "z"] * 3)
 report_key("20,000 steps", long_lab(20_000), ["end", "left", "home", "right"] * 3)
 
 with tempfile.TemporaryDirectory() as folder:

@@ -1,5 +1,7 @@
 """What a strong candidate would say about one case, in its two lengths."""
 
+from functools import lru_cache
+
 from sim.analysis.outcomes import count_requests
 from sim.course.interview.case import Case
 from sim.message import Message
@@ -15,6 +17,7 @@ def short_answer(case: Case) -> Message:
     return Message("interview.answer.short", signal=case.stop_signal, deadline=deadline, grace=case.grace)
 
 
+@lru_cache(maxsize=1)  # a screen asks again for each layout
 def full_answer(case: Case) -> dict[str, Message]:
     """A paragraph for each part of the exit. The last one quotes the model's run of the design."""
     design = case.model_design()

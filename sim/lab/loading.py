@@ -7,18 +7,16 @@ from typing import Any
 
 import msgspec
 
-from sim.errors import InputError, located
+from sim.errors import located
 from sim.lab.running import LabRun, run_lab
 from sim.lab.schema import Lab, Step
-from sim.reading.files import SHIPPED, read_toml
+from sim.reading.files import SHIPPED, TOML_FORMAT, read_versioned
 from sim.reading.names import printable
 from sim.reading.tables import read_table
-from sim.reading.values import Count
 from sim.scenario.loading import find
 from sim.scenario.writing import inline
 
 LABS = SHIPPED / "labs"
-FORMAT = 1
 
 # From the simplest on. Any other file in the folder comes after these.
 _ORDER = (
@@ -36,12 +34,7 @@ def load_lab(source: str | PathLike[str]) -> Lab:
 def run_lab_file(source: str | PathLike[str]) -> LabRun:
     path = find(source, LABS)
     with located(path.stem if path.parent == LABS else path):
-        written = read_toml(path)
-        with located("format"):
-            if (version := Count(1, 1_000).read(written.pop("format", FORMAT))) > FORMAT:
-                raise InputError(
-                    "was written by a newer gracelab (format {version}); upgrade to open it", version=version
-                )
+        written = read_versioned(path)
         return run_lab(msgspec.structs.replace(read_table(Lab, written), name=printable(path.stem)))
 
 
@@ -61,4 +54,4 @@ def lab_to_toml(lab: Lab) -> str:
     """One step to a line."""
     heading = [f"{key} = {inline(getattr(lab, key))}" for key in ("title", "pid1") if getattr(lab, key)]
     steps = [f"  {inline(msgspec.to_builtins(step))}," for step in lab.steps]
-    return "\n".join([f"format = {FORMAT}", *heading, "steps = [", *steps, "]", ""])
+    return "\n".join([f"format = {TOML_FORMAT}", *heading, "steps = [", *steps, "]", ""])

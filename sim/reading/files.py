@@ -9,11 +9,13 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from sim.errors import InputError
+from sim.errors import InputError, located
 from sim.message import Statement
+from sim.reading.values import Count
 
 MEGABYTE = 1_000_000
 MAX_TOML_BYTES = 10 * MEGABYTE
+TOML_FORMAT = 1
 SHIPPED = Path(__file__).parents[2] / "scenarios"
 
 
@@ -46,6 +48,19 @@ def read_toml(path: Path) -> dict[str, Any]:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError("is not valid TOML: {reason}{hint}", reason=str(error), hint=_hint(text, str(error))) from None
+
+
+def read_versioned(path: Path) -> dict[str, Any]:
+    """A scenario, a lab or a level. With no `format` key it has the first format."""
+    written = read_toml(path)
+    with located("format"):
+        refuse_newer(Count(1, 1_000).read(written.pop("format", 1)), TOML_FORMAT)
+    return written
+
+
+def refuse_newer(version: int, known: int) -> None:
+    if version > known:
+        raise InputError("was written by a newer gracelab (format {version}); upgrade to open it", version=version)
 
 
 def _hint(text: str, reason: str) -> Statement | str:

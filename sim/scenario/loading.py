@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 
 from sim.errors import InputError, located
-from sim.reading.files import SHIPPED, read_toml
+from sim.reading.files import SHIPPED, read_versioned
 from sim.reading.names import match, nearest, plain, printable, quote
 from sim.reading.tables import read_table
 from sim.scenario.durations import allow_files
@@ -58,7 +58,7 @@ def _load_file(path: Path, children: tuple[Path, ...]) -> Scenario:
             raise InputError("is its own base: the bases form a loop")
         if len(children) > MAX_BASES:
             raise InputError("more than {limit} bases lie on top of each other", limit=MAX_BASES)
-        return read_scenario(read_toml(path), path, (*children, path.resolve()))
+        return read_scenario(read_versioned(path), path, (*children, path.resolve()))
 
 
 def read_scenario(written: dict[str, Any], path: Path, children: tuple[Path, ...] = ()) -> Scenario:

@@ -73,7 +73,9 @@ class Pod(Struct, frozen=True):
     ] = NEVER
     stop_signal: Annotated[linux.Signal, ANY_SIGNAL, "What the kubelet sends after the hook."] = "SIGTERM"
     entrypoint: Annotated[
-        Entrypoint, "What the container starts, and so who stands between the signal and the app."
+        Entrypoint,
+        "What the container starts: the app (exec; a script or bash that calls exec), a shell that stays above it "
+        "(script, shell-dash, trap-…), an init such as tini, or a launcher such as npm.",
     ] = "exec"
     share_pid_namespace: Annotated[bool, "shareProcessNamespace: the pause process is PID 1, not the entry point."] = (
         False
@@ -122,7 +124,9 @@ class Traffic(Struct, frozen=True):
 
 class Service(Struct, frozen=True):
     handler: Annotated[
-        Literal["self-pipe", "sigwait", "signalfd", "flag", "unsafe", "none"], "How the app learns of the signal."
+        Literal["self-pipe", "sigwait", "signalfd", "flag", "unsafe", "none"],
+        "How the app learns of the signal: a handler that wakes the loop through a pipe; a thread in sigwait or on a "
+        "signalfd; a handler that only sets a flag; one that does the cleanup itself; not at all.",
     ] = "self-pipe"
     sa_restart: Annotated[bool, "Whether the handler is installed with SA_RESTART."] = True
     waits_in: Annotated[

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from sim.errors import InputError, located
-from sim.reading.files import MEGABYTE, read_bytes, write_whole
+from sim.reading.files import MEGABYTE, read_bytes, refuse_newer, write_whole
 from sim.reading.names import printable
 from sim.reading.tables import read_table, write_table
 from sim.scenario.limits import check_whole
@@ -85,10 +85,7 @@ def _read_header(line: bytes) -> _Header:
         stamp = msgspec.json.decode(line, type=_Stamp)
         if stamp.format != FORMAT:
             raise InputError("is not a gracelab trace")
-        if stamp.version > VERSION:
-            raise InputError(
-                "was written by a newer gracelab (format {version}); upgrade to open it", version=stamp.version
-            )
+        refuse_newer(stamp.version, VERSION)
         return msgspec.json.decode(line, type=_Header)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise InputError("is not a whole gracelab trace in UTF-8: line 1: {reason}", reason=str(error)) from None

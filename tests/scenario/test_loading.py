@@ -61,6 +61,7 @@ def test_tables_merge_into_the_base_and_everything_else_replaces(load):
         ("[pod]\ngrace = “30s”", ["line 2", "left double quotation mark"]),
         ("[pod]\ngrace =\u00a030", ["line 2", "no-break space"]),
         ("```toml\n[pod]\n```", ["Markdown"]),
+        ("format = 2\n[new]", ["newer gracelab"]),
         ("x = " + "[" * 5000, ["TOML"]),
         ("[pod]".encode("utf-16"), ["UTF-8"]),
         ("[routing]\npropagation = 5\n[traffic.a]\nrate = 500000", ["2,000,000"]),

@@ -25,7 +25,7 @@ def _theme(name: str, text: str, page: str, surface: str, band: str, faint: str,
         background=page,
         surface=surface,
         panel=band,
-        variables={"page": page, "band": band, "faint": faint, "muted": muted},
+        variables={"band": band, "faint": faint, "muted": muted},
     )
 
 

@@ -47,9 +47,7 @@ def lay_out(lane: Lane, limits: Sequence[Line], scale: Scale, height: int = 1) -
     marks = _dot(row, lane.marks, scale)
     # Where a lane has many marks of a kind, only the last is named.
     for column, mark in {mark.kind: (column, mark) for column, mark in marks.items()}.values():
-        text = f" {say(mark.label)} "
-        before = [] if lane.group == "child" else [column - cell_len(text)]
-        _write(row, text, POINTS[mark.kind].colour, row[column].since, [column + 1, *before])
+        _name(row, column, mark, may_stand_before=lane.group != "child")
     for span, columns in spans:
         text = f" {say(span.label)} "
         places = columns[1 : max(1, len(columns) - cell_len(text))]
@@ -113,6 +111,15 @@ def _dot(row: Row, marks: Sequence[Mark], scale: Scale) -> dict[int, Mark]:
             glyph, colour = POINTS[mark.kind]
             row[column] = Cell(glyph, f"bold {colour}", when(mark.at, mark.event), True, row[column])
     return shown
+
+
+def _name(row: Row, column: int, mark: Mark, may_stand_before: bool) -> None:
+    """After the mark if possible, since before it the name hides the end of a span."""
+    name = say(mark.label)
+    ways = [(f" {name} ", column + 1), (f" {name}", column + 1), (f" {name} ", column - cell_len(name) - 2)]
+    for text, place in ways if may_stand_before else ways[:2]:
+        if _write(row, text, POINTS[mark.kind].colour, row[column].since, [place]):
+            return
 
 
 def _write(row: Row, text: str, style: str, since: Moment, places: Iterable[int]) -> bool:

@@ -145,7 +145,7 @@ class Deck(Canvas):
     def _history_line(self, width: int) -> Line:
         entries, passed = self._history()
         line = [Run("  "), *self._title()]
-        shown = range(len(entries))[max(0, passed - 1) :][:3]
+        shown = range(len(entries))[max(0, min(passed - 1, len(entries) - 2)) :][:3]
         for index in shown:
             text, moment = entries[index]
             line += [Run("  " if index == shown[0] else " → ", MUTED), Run(f"{show_time(moment.at)} ", MUTED)]

@@ -82,8 +82,9 @@ class Signals(View[str | Thread]):
         return items
 
     def heading(self, width: int) -> list[Line]:
-        widths = {"thread": NAME + 2, "call": _half(width), "mask": _half(width), "pending": PENDING, "runs": RUNS}
-        return [[Run(clip(say(f"replay.signals.{column}"), cells), MUTED) for column, cells in widths.items()]]
+        widths = {"thread": NAME - 2, "call": _half(width), "mask": _half(width), "pending": PENDING, "runs": RUNS}
+        names = [Run(clip(say(f"replay.signals.{column}"), cells), MUTED) for column, cells in widths.items()]
+        return [[Run("    "), *names]]
 
     def row(self, index: int, width: int) -> Line:
         item, event = self.items[index], self.playhead.event

@@ -60,6 +60,7 @@ class Viewer(Player):
         self.deck = Deck(self.playhead, self.lanes)
         self.budget = BudgetBar(trace.scenario, self.playhead.timeline.end)
         self.hints = KeyHints(*worded(HINTS))
+        self.set_class(trace.source == "probe", "probe")  # nothing is known of its limits, so it has no budget
         if moment is None:
             self.narration.welcome()
 
@@ -81,6 +82,7 @@ class Viewer(Player):
         self.pause()
         self.playhead = self.narration.playhead = playhead
         self.header.show(playhead)
+        self.remove_class("probe")
         # A run that was cut short keeps its place on the axis.
         self.lanes.show(playhead, playhead.moment, playhead.trace.scenario.pod.grace if same_scenario else 0)
         self.budget.show(playhead.trace.scenario, playhead.timeline.end)

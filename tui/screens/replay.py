@@ -81,6 +81,12 @@ class ReplayScreen(Viewer):
         elif len(self.app.screen_stack) > 2:  # the app's own blank screen is always at the bottom
             self.dismiss()
 
+    def _is_probe(self) -> bool:
+        """Says so too. The service in a probe's scenario is mere defaults, and not the user's server."""
+        if probe := self.trace.source == "probe":
+            self.tell(_PROBLEM, say("whatif.probe"))
+        return probe
+
     # Running again
 
     def _run(self, run: Scenario | Trace, then: Callable[[Playhead], None]) -> None:
@@ -151,7 +157,8 @@ class ReplayScreen(Viewer):
         if isinstance(answer, Moment):
             self.action_go(*answer)
         elif isinstance(answer, str):
-            (await self._open_form()).select(answer)
+            if not self._is_probe():
+                (await self._open_form()).select(answer)
         elif answer:
             self._change(answer.trace, changes_in_words(answer.changes))
 
@@ -160,7 +167,7 @@ class ReplayScreen(Viewer):
     async def action_form(self) -> None:
         if self.has_class("what-if"):
             self._close_form()
-        else:
+        elif not self._is_probe():
             await self._open_form()
             self.tell(_NOTE, say("whatif.form" if self.trace.source == "model" else "whatif.form-on-real"))
 
@@ -225,6 +232,8 @@ class ReplayScreen(Viewer):
             if path:
                 self.tell(_NOTE, say("whatif.save.done", path=path))
 
+        if self._is_probe():
+            return
         scenario = self.trace.scenario
         suggested = f"{Path(scenario.name).name or 'scenario'}-what-if.toml"
         self.app.push_screen(SaveScreen(say("whatif.save.title"), suggested, to_toml(scenario)), saved)

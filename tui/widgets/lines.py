@@ -13,8 +13,10 @@ from tui.marks import GREY, MARKS
 
 MUTED, FAINT, BAND = "$muted", "$faint", "on $band"
 
-# Where a line may break: after a word, or after a Chinese character with the punctuation that clings to it.
-_PIECES = re.compile(r"[（“]?(?:[\u4e00-\u9fff]|[^\s\u4e00-\u9fff（“]+)[，。；：、？！）”]*\s*|\s+|.")
+# Where a line may break: after a Chinese character, a figure with its unit, or a word, and the punctuation on it.
+_PIECES = re.compile(
+    r"[（“]?(?:[\u4e00-\u9fff]|[\d.]+ (?:秒|m?s\b[.,;:?)]?)|[^\s\u4e00-\u9fff（“]+)[，。；：、？！）”]*\s*|\s+|."
+)
 
 
 class Run(NamedTuple):

@@ -96,7 +96,7 @@ class _Rows(Canvas):
 class SettingsForm(Widget, can_focus=True):
     """Up and down select, left and right change, Enter types a value, and / searches.
 
-    It holds no scenario. Answer `Changed` with `show`, or with `refuse`. `changes` has all that was shown as changed.
+    It holds no scenario. Answer `Changed` with `show`, or with `refuse`.
     """
 
     DEFAULT_CSS = """
@@ -150,11 +150,6 @@ class SettingsForm(Widget, can_focus=True):
         self._filter("")
         keys = [each.key for each in self._settings]
         self._rows.action_select(keys.index(key) if key in keys else 0)
-
-    @property
-    def changes(self) -> dict[str, Any]:
-        first = self._rows.first
-        return {each.key: each.written for each in self._settings if first.get(each.key, each).held != each.held}
 
     def _filter(self, query: str) -> None:
         rows, word = self._rows, plain(query)

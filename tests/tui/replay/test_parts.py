@@ -85,6 +85,10 @@ def test_the_arrow_keys_can_change_every_setting_but_the_lists():
     assert fixed == ["signals", "faults"]
 
 
+def test_a_figure_stays_with_its_unit():
+    assert wrap("under 45.5 s. So", 11) == ["under", "45.5 s. So"]
+
+
 def test_chinese_wraps_between_characters_and_no_line_starts_with_its_punctuation():
     sentence = "应用关闭监听，新的 SIGTERM 连接被拒绝。除非代理重试，否则就会丢失。"
     for width in range(8, 30):

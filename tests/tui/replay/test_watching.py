@@ -109,6 +109,8 @@ async def test_a_probe_that_observed_little_says_so(kept):
         assert "did not observe threads" in shown(pilot) and "your server" in rows(pilot)[0]
         await pilot.press("k")
         assert "only the model" in shown(pilot)
+        await pilot.press("w")
+        assert "recording of your server" in shown(pilot) and "pod.grace" not in shown(pilot)
 
 
 @in_event_loop

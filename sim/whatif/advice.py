@@ -126,7 +126,9 @@ def causes(objection: Objection) -> list[Link]:
     if seed is None or kind == "sidecar-killed":
         return []
     trace = simulate(scenario, seed)
-    chain = why(trace, _witness(trace, kind, name))
+    if (witness := _witness(trace, kind, name)) is None:
+        return []
+    chain = why(trace, witness)
     if name and chain[-1].setting == DRAIN and (key := _outlasts_any_deadline(scenario, name)):
         return [*chain[:-1], links.setting(trace, key)]
     return chain
@@ -142,9 +144,10 @@ def _outlasts_any_deadline(scenario: Scenario, name: str) -> str | None:
     return f"traffic.{name}.duration" if average(traffic.duration) >= NEVER else None
 
 
-def _witness(trace: Trace, kind: str, name: str) -> Subject:
+def _witness(trace: Trace, kind: str, name: str) -> Subject | None:
     if kind == "class":
-        return next(request for request in trace.unserved if request.lost and request.traffic == name)
+        # The loss may have been counted in a run without the other classes.
+        return next((request for request in trace.unserved if request.lost and request.traffic == name), None)
     if kind == "lag":
         return next(filter(lost_to_lag, trace.unserved))
     if kind == "job-lost":

@@ -12,6 +12,7 @@ from sim.whatif.trials import SEEDS_APART, Trials
 from sim.whatif.tune import tune
 
 SMALL = {"traffic.api.in_flight": 20, "traffic.api.rate": 10, "traffic.api.duration": "4s", "children.count": 0}
+SMALL |= {"jobs.consumers": 0}
 
 
 def tuned(name, changes=None, max_loss="10%", **options):
@@ -66,7 +67,7 @@ def test_an_endless_tail_of_routing_lag_is_covered_to_stated_odds():
     ],
 )
 def test_the_budget_follows_the_mechanism(name, key, value):
-    tuning = tuned(name, SMALL | {"sidecar.exit_takes": "1s"})
+    tuning = tuned(name, SMALL | {"sidecar.exit_takes": "1s", "jobs.consumers": int(name == "early-ack")})
     cell = rerun(tuning)
     assert tuning.set[key] == value
     assert (cell.kill_rate.value, cell.lag_rate.value, cell.jobs_per_run["lost"].value) == (0, 0, 0)
@@ -75,7 +76,10 @@ def test_the_budget_follows_the_mechanism(name, key, value):
 
 @pytest.mark.parametrize(
     ("changes", "grace"),
-    [({"sidecar.kind": "native"}, "10s"), ({"jobs.on_stop": "finish", "jobs.duration": {"min": 1, "max": 50}}, "51s")],
+    [
+        ({"sidecar.kind": "native"}, "10s"),
+        ({"jobs.consumers": 1, "jobs.on_stop": "finish", "jobs.duration": {"min": 1, "max": 50}}, "51s"),
+    ],
 )
 def test_the_grace_covers_what_comes_after_the_deadline(changes, grace):
     assert tuned("interview", SMALL | changes).set["pod.grace"] == grace
@@ -106,7 +110,7 @@ def test_held_keys_keep_their_values():
     assert tuned("routing-lag", SMALL, hold=["pod.grace"]).set["pod.grace"] == "30s"
     too_short = tuned("routing-lag", SMALL | {"pod.grace": "5s"}, hold=["pod.grace"])
     assert too_short.set is None and too_short.obstacle.values["grace"] > 5
-    by_waiting = tuned("routing-lag", SMALL | {"service.drain_deadline": "1s"}, hold=["service.drain_deadline"])
+    by_waiting = tuned("routing-lag", SMALL | {"service.drain_deadline": "1s"}, "2%", hold=["service.drain_deadline"])
     assert by_waiting.set["service.drain_deadline"] == "1s" and "wait-drains" in cautions(by_waiting)
 
 

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from sim.whatif.confidence import Estimate
 from sim.whatif.sweep import Cell, ClassLoss, Sweep
-from tui.budget.figures import Format, amount, as_typed, bounded, bounds, percent, seconds
+from tui.budget.figures import Format, amount, as_typed, at_most, bounded, bounds, percent, seconds
 from tui.budget.heat import Heat
 from tui.marks import GREY, RED
 from tui.text import say
@@ -107,7 +107,7 @@ def _footnotes(result: Sweep) -> Text:
     if any(cell.clumping >= CLUMPED_FROM for cell in cells):
         notes.append(say("budget.sweep.clumped", most=max(cell.worst_lost for cell in cells)))
     if clean := next((cell for cell in cells if not cell.loss_rate.value), None):
-        notes.append(say("budget.sweep.no-loss", rate=bounds(clean.loss_rate, percent)))
+        notes.append(say("budget.sweep.no-loss", rate=at_most(clean.loss_rate)))
     if sidecars := sum(cell.sidecar_kill_rate.value > 0 for cell in cells):
         notes.append(say("budget.sweep.sidecar-killed", count=sidecars))
     if any(len(cell.classes) > MOST_CLASSES for cell in cells):

@@ -10,6 +10,7 @@ from sim.whatif.search import PRE_STOP
 from sim.whatif.sweep import Cell
 from sim.whatif.trials import MISS, SEEDS_APART, ClassProof
 from sim.whatif.tune import Answer, Tuning
+from tui.budget.cells import worst_classes
 from tui.budget.figures import at_most, bounded, percent, seconds
 from tui.text import say
 
@@ -120,6 +121,7 @@ def _evidence(tuning: Tuning, answer: Answer) -> Section:
     text = say("budget.evidence", runs=len(seeds), seed=seeds.start, limit=percent(tuning.max_loss))
     notes = [say("budget.raised", count=attempt - 1)] if attempt > 1 else []
     notes += [say("budget.own-runs")] if any(proof.own_runs for proof in classes.values()) else []
+    notes += [say("budget.unseen-bursts")] if classes else []
     head = ["", say("budget.column.seen"), say("budget.column.at-most")]
     return Section(say("budget.title.evidence"), text, head=head, rows=rows, bullets=notes)
 
@@ -137,7 +139,7 @@ def _smaller(answer: Answer) -> Section:
     for grace, same, cut in answer.smaller:
         rows.append([seconds(grace), *_cost(same)])
         rows += [["", *_cost(cut)]] if cut else []
-    head = [say(f"budget.column.{name}") for name in ("grace", "deadline", "killed", "lost")]
+    head = [say(f"budget.column.{name}") for name in ("grace", "deadline", "killed", "lost", "worst-class")]
     has_jobs = any(cell.jobs_per_run["lost"].value for row in answer.smaller for cell in row[1:] if cell)
     head += [say("budget.column.jobs-lost")] if has_jobs else []
     text = say("budget.smaller", runs=answer.smaller[0].same_deadline.runs)
@@ -146,4 +148,6 @@ def _smaller(answer: Answer) -> Section:
 
 def _cost(cell: Cell) -> list[str]:
     deadline = cell.set["service.drain_deadline"].replace("s", " s")
-    return [deadline, bounded(cell.kill_rate, percent), bounded(cell.lost_per_run), bounded(cell.jobs_per_run["lost"])]
+    hit = [f"{name} {percent(loss.lost_share.value)}" for name, loss in worst_classes(cell) if loss.lost_share.value]
+    killed, jobs = bounded(cell.kill_rate, percent), bounded(cell.jobs_per_run["lost"])
+    return [deadline, killed, bounded(cell.lost_per_run), hit[0] if hit else "–", jobs]

@@ -4,7 +4,8 @@ from functools import cache
 from pathlib import Path
 
 from sim.course.level import LESSONS, Level, number_and_name, read_level
-from sim.reading.names import match
+from sim.errors import InputError
+from sim.reading.names import choose, match, nearest
 from sim.scenario.loading import find
 
 PATHS = ("all", "cram")
@@ -42,4 +43,10 @@ def find_level(source: str) -> Level:
     for name, path in _files().items():
         if match(source, [name]) or source == number_and_name(path)[0]:
             return built_in_level(name)
-    return read_level(find(source, LESSONS))
+    try:
+        path = find(source, LESSONS)
+    except InputError:
+        if nearest(source, _files()):
+            choose(source, _files())  # offers the level's name, and not its file's
+        raise
+    return read_level(path)

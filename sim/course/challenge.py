@@ -34,20 +34,22 @@ class Challenge:
 
     def __init__(self, level: Level) -> None:
         self.level, self.setup = level, level.setup()
-        self.limits = dict(self._read_knobs())
+        self.limits: dict[str, Limit] = {}
+        self._read_knobs()
         self.start = {key: limit.setting.held for key, limit in self.limits.items()}
         with located("solution"):
             self.solution = dict(self._read_solution(level.solution, ""))
         with located("goals"):
             self.as_shipped = self.judge({})
 
-    def _read_knobs(self) -> Iterator[tuple[str, Limit]]:
+    def _read_knobs(self) -> None:
         settings = leaves(self.setup)
         for number, knob in enumerate(self.level.knobs, 1):
             with located(f"knobs.{number}"):
                 key = choose(knob.key, settings)
-                limit = Limit(settings[key], knob)
-            yield key, limit
+                if key in self.limits:
+                    raise InputError("is given twice")
+                self.limits[key] = Limit(settings[key], knob)
 
     def _read_solution(self, written: Any, prefix: str) -> Iterator[tuple[str, Any]]:
         """TOML reads `pod.grace = "45s"` as a table in a table."""
@@ -81,10 +83,10 @@ class Challenge:
             return {name: each for name, each in checks.items() if name in self.level.checks and each.verdict != "pass"}
         return {name: each for name, each in checks.items() if each.verdict == "fail" and self.level.kind == "repair"}
 
-    def chosen_steps(self, attempt: Attempt) -> list[Outcome]:
-        """In a lab, what came of the steps in which the learner has a say."""
-        chosen = {int(key.split(".")[1]) for key in self.limits if key.startswith("steps.")}
-        return [attempt.run.steps[number - 1] for number in sorted(chosen)]
+    def deciding_step(self, attempt: Attempt) -> Outcome | None:
+        """In a lab, what came of the last step in which the learner has a say."""
+        chosen = [int(key.split(".")[1]) for key in self.limits if key.startswith("steps.")]
+        return attempt.run.steps[max(chosen) - 1] if chosen else None
 
     def changes_in(self, setup: Setup) -> dict[str, Any]:
         """Everything in which a student's own file differs from the level's, allowed or not."""

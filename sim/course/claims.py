@@ -15,7 +15,7 @@ from sim.analysis.narration import VARIANTS
 from sim.analysis.summary import summarize
 from sim.course.prose import Prose
 from sim.course.setups import Run
-from sim.errors import InputError
+from sim.errors import InputError, located
 from sim.reading.names import choose, quote
 from sim.reading.tables import ListOf
 from sim.reading.values import Text, Value
@@ -48,7 +48,7 @@ class Condition(NamedTuple):
     value: float | str
 
     def __str__(self) -> str:
-        return f"{self.fact} {self.sign} {self.value if isinstance(self.value, str) else format(self.value, 'g')}"
+        return f"{self.fact} {self.sign} {self.value if isinstance(self.value, str) else format(self.value, '.15g')}"
 
 
 class Written(Value):
@@ -79,6 +79,11 @@ class Claim(Prose, frozen=True, kw_only=True):
     """It holds when all its conditions do. The prose is how the learner reads it."""
 
     when: Annotated[tuple[Condition, ...], ListOf(Written(), 20)]
+
+    def __post_init__(self) -> None:
+        if not self.when:
+            with located("when"):
+                raise InputError("is missing")
 
 
 @cache

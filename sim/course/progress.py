@@ -1,7 +1,7 @@
 """What a learner has done so far, kept in one file in their data folder.
 
 Each change reads, adds and writes under a lock, so two windows at once lose nothing. Trouble with the file never
-stops a lesson: progress then lives in memory, and a notice says why.
+stops a lesson: progress then waits in memory, and a notice says why.
 """
 
 import os
@@ -56,6 +56,9 @@ class Progress(Struct):
         return min(range(len(path)), key=lambda index: (self.has_solved(path[index]), path[index] in self.levels))
 
 
+Change = Callable[[Progress], None]
+
+
 class _Version(Struct):
     """All that every format has in common."""
 
@@ -73,7 +76,7 @@ class ProgressFile:
         self.path = path or default_path()
         self.progress = Progress()
         self._notices: list[Statement] = []
-        self._in_memory = False
+        self._unsaved: list[Change] = []
         try:
             self.progress = self._read()
         except (OSError, InputError, ValueError, RecursionError):
@@ -106,15 +109,15 @@ class ProgressFile:
         notices, self._notices = self._notices, []
         return notices
 
-    def _change(self, add: Callable[[Progress], None]) -> None:
-        if not self._in_memory:
-            try:
-                self._change_stored(add)
-                return
-            except (InputError, OSError) as error:
-                self._in_memory = True
-                self._notices.append(Statement("Progress is not being saved. {reason}", reason=self._reason(error)))
+    def _change(self, add: Change) -> None:
+        """A change that cannot be saved waits, and is saved with the next."""
         add(self.progress)
+        self._unsaved.append(add)
+        try:
+            self._save()
+        except (InputError, OSError) as error:
+            if len(self._unsaved) == 1:
+                self._notices.append(Statement("Progress is not being saved. {reason}", reason=self._reason(error)))
 
     def _reason(self, error: InputError | OSError) -> Statement:
         if isinstance(error, InputError):
@@ -123,20 +126,20 @@ class ProgressFile:
             return Statement("{path} is locked by another window", path=str(self.path))
         return Statement("{path}: cannot be written: {reason}", path=str(self.path), reason=error.strerror)
 
-    def _change_stored(self, add: Callable[[Progress], None]) -> None:
+    def _save(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS):
+        # After one failure, do not hold up every further key.
+        with FileLock(self.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS if len(self._unsaved) == 1 else 0):
             try:
-                stored = self._read()
+                latest = self._read()
             except (ValueError, RecursionError):
                 self._set_aside()
-                stored = self._copy()
-            add(stored)
-            write_whole(self.path, [msgspec.json.format(msgspec.json.encode(stored)), b"\n"])
-        self.progress = stored
-
-    def _copy(self) -> Progress:
-        return msgspec.json.decode(msgspec.json.encode(self.progress), type=Progress)
+                latest = self.progress
+            else:
+                for add in self._unsaved:
+                    add(latest)
+            write_whole(self.path, [msgspec.json.format(msgspec.json.encode(latest)), b"\n"])
+        self.progress, self._unsaved = latest, []
 
     def _read(self) -> Progress:
         """Raises ValueError if the file is damaged."""

@@ -5,6 +5,7 @@ from typing import ClassVar
 
 from textual.widget import Widget
 
+from sim.analysis.checks import run_checks
 from sim.course.challenge import Attempt, Challenge
 from sim.errors import InputError
 from sim.scenario.settings import Setting
@@ -21,6 +22,12 @@ MOST_ROWS = 3  # of knobs on a small terminal; the list scrolls
 SMALL = 30  # rows
 
 
+def _by_label(challenge: Challenge) -> dict[str, str]:
+    """The form tells its rows apart by their labels, so two knobs with one label go by their keys."""
+    labelled = {words.knob_label(limit): key for key, limit in challenge.limits.items()}
+    return labelled if len(labelled) == len(challenge.limits) else {key: key for key in challenge.limits}
+
+
 class ChallengeScreen(LevelScreen):
     ACTIONS: ClassVar[tuple[str, ...]] = ("select", "change", "type", "run")
 
@@ -28,8 +35,8 @@ class ChallengeScreen(LevelScreen):
         super().__init__(challenge.level, sitting)
         self._challenge, self._attempt = challenge, challenge.as_shipped
         self._held = dict(challenge.start)
-        self._keys_by_label = {words.knob_label(limit): key for key, limit in challenge.limits.items()}
-        self._stage, self._form = stage_for(self._attempt.run), SettingsForm(self._settings())
+        self._keys_by_label = _by_label(challenge)
+        self._stage, self._form = stage_for(self._attempt.run, self.level.teaches), SettingsForm(self._settings())
         self._hints_given = 0
 
     def parts(self) -> tuple[Widget, Widget]:
@@ -84,7 +91,7 @@ class ChallengeScreen(LevelScreen):
         for goal in attempt.goals:
             yield Remark(glyph("pass" if goal.met else "fail"), say("course.goal.line", goal=words.goal_text(goal)))
         if checks := words.checks_goal(self.level):
-            failed = words.failed_checks(attempt)
+            failed = words.evidence_of(attempt.unmet_checks)
             text = say("course.goal.failing", goal=checks, count=len(failed)) if failed else checks
             yield Remark(glyph("fail" if failed else "pass"), say("course.goal.line", goal=text))
             yield from (Remark(Run("  ·", MUTED), each) for each in failed)
@@ -92,10 +99,13 @@ class ChallengeScreen(LevelScreen):
             yield from self._outcome(attempt)
 
     def _outcome(self, attempt: Attempt) -> Iterator[Remark]:
-        """How the run ended; in a lab, what came of each step that the learner has a say in."""
-        if attempt.run.trace:
-            yield Remark(Run(" "), words.ending_of(attempt.run.trace))
-        for outcome in self._challenge.chosen_steps(attempt):
+        """How the run ended; in a lab, what came of the step that the learner chose."""
+        if trace := attempt.run.trace:
+            yield Remark(Run(" "), words.ending_of(trace))
+            if not attempt.solved:
+                taught = {name: check for name, check in run_checks(trace).items() if name in self.level.teaches}
+                yield from (Remark(Run("  ·", MUTED), each) for each in words.evidence_of(taught))
+        if outcome := self._challenge.deciding_step(attempt):
             yield Remark(Run(" "), say(outcome.rule))
 
     def action_hint(self) -> None:

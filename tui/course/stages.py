@@ -1,8 +1,8 @@
 """Where a level's run is shown: the lanes of a scenario, or the steps and threads of a lab."""
 
 from collections import deque
+from collections.abc import Sequence
 
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 
@@ -15,6 +15,7 @@ from sim.trace.trace import Trace
 from sim.units import show_time
 from tui.course.drawing import Drawing
 from tui.lab.panels import notes_on_threads
+from tui.lanes.picture import arrange
 from tui.marks import AMBER
 from tui.replay.header import countdown
 from tui.replay.player import FRAME
@@ -28,17 +29,30 @@ from tui.widgets.threads_view import ThreadsView
 # However long a stretch of the run is, it plays in little more than a second.
 FRAMES = 30
 AXIS_ROWS = 2
+DISPENSABLE = ("child", "job", "routing", "unserved", "in-flight")
 
 
 class PodStage(Vertical):
     """The lanes up to the playhead, and under them the latest events."""
 
-    def __init__(self, trace: Trace) -> None:
+    def __init__(self, trace: Trace, topics: Sequence[str]) -> None:
         super().__init__(classes="stage")
-        self.playhead = Playhead(trace)
-        self._lanes = Lanes(trace, self.playhead.moment, hide_future=True, room=6)
+        about = {group for group in ("job", "child") if any(group in topic for topic in topics)}
+        self._dispensable = [group for group in DISPENSABLE if group not in about]
+        self._take(trace)
+        self._lanes = Lanes(self.playhead, self.playhead.moment, hide_future=True)
         self._log = Drawing(self._draw_log)
         self._frames: deque[Moment] = deque()
+
+    def _take(self, trace: Trace) -> None:
+        self.playhead = playhead = Playhead(trace)
+        self._timeline, self._told = playhead.timeline, playhead.key_events
+        if "job" in self._dispensable:
+            # A job that another pod finishes a minute later would only distract, and squeeze the rest.
+            self._told = [event for event in self._told if not event.subject.startswith("job-")]
+            playhead.end = moment_at(trace, self._told[-1].at)
+            kills = [line.at for line in self._timeline.lines if line.kind == "sigkill"]
+            self._timeline = self._timeline._replace(end=min(self._timeline.end, max([playhead.end.at, *kills])))
 
     def compose(self) -> ComposeResult:
         yield from (self._lanes, self._log)
@@ -46,19 +60,29 @@ class PodStage(Vertical):
     def on_mount(self) -> None:
         self._timer = self.set_interval(FRAME, self._next_frame, pause=not self._frames)
 
-    def on_resize(self, resized: events.Resize) -> None:
-        rows = resized.size.height - AXIS_ROWS
-        self._lanes.allow(min(14, rows - max(1, rows // 3)))
+    def on_resize(self) -> None:
+        self._fit_lanes()
+
+    def _fit_lanes(self) -> None:
+        """On a small terminal, leave out the lanes that the level is least about."""
+        height, lanes = self.size.height, self._timeline.lanes
+        room = height - max(1, height // 3 - 2)
+        for group in self._dispensable:
+            if AXIS_ROWS + len(arrange(lanes, room)) > room:
+                lanes = [lane for lane in lanes if lane.group != group]
+        self.playhead.timeline = self._timeline._replace(lanes=lanes)
+        self._lanes.show(self.playhead, self.playhead.moment)
+        self._lanes.allow(room)
 
     def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
         """Play on to `until`, or to the end. Another run, or an earlier moment, plays from the start."""
         if run.trace and run.trace is not self.playhead.trace:
-            self.playhead = Playhead(run.trace)
-            self._lanes.show(run.trace, self.playhead.moment)
-        playhead, end = self.playhead, until or self.playhead.end
+            self._take(run.trace)
+            self._fit_lanes()
+        playhead, end = self.playhead, min(until or self.playhead.end, self.playhead.end)
         start = playhead.moment if playhead.moment <= end else playhead.start
         times = (start.at + (end.at - start.at) * frame // FRAMES for frame in range(FRAMES))
-        frames = {*(moment_at(playhead.trace, time) for time in times), *map(moment_of, playhead.key_events)}
+        frames = {*(moment_at(playhead.trace, time) for time in times), *map(moment_of, self._told)}
         self._frames = deque([*sorted(frame for frame in frames if start < frame < end), end])
         if self.is_mounted:
             self._timer.resume()
@@ -72,7 +96,7 @@ class PodStage(Vertical):
         self._log.redraw()
 
     def _draw_log(self, width: int, height: int) -> list[Line]:
-        past = [event for event in self.playhead.key_events if event.id <= self.playhead.moment.event][-height:]
+        past = [event for event in self._told if event.id <= self.playhead.moment.event][-height:]
         lines = [
             [Run(f"{show_time(event.at):>9}  ", MUTED), Run(say(describe(event)), "" if event is past[-1] else MUTED)]
             for event in past
@@ -109,5 +133,5 @@ class LabStage(Horizontal):
         return lines[-height:]
 
 
-def stage_for(run: LevelRun) -> PodStage | LabStage:
-    return PodStage(run.trace) if run.trace else LabStage(run)
+def stage_for(run: LevelRun, topics: Sequence[str]) -> PodStage | LabStage:
+    return PodStage(run.trace, topics) if run.trace else LabStage(run)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from sim.analysis.outcomes import exit_code
+from sim.analysis.checks import Check
+from sim.analysis.outcomes import count_requests, exit_code
 from sim.course.challenge import Attempt, Challenge, Goal
 from sim.course.claims import Claim
 from sim.course.level import Level
@@ -11,7 +12,6 @@ from sim.course.progress import Progress
 from sim.course.prose import Prose
 from sim.trace.trace import Trace
 from tui.text import catalogue, language, say
-from tui.text.labels import verdict_line
 
 # Facts whose figure means something to a learner beside the goal.
 _COUNTED = ("requests.", "jobs.")
@@ -55,23 +55,23 @@ def checks_goal(level: Level) -> str:
     return say("course.goal.checks") if level.kind == "repair" and level.lab is None else ""
 
 
-def failed_checks(attempt: Attempt) -> list[str]:
-    return [f"{name}: {say(check.evidence)}" for name, check in attempt.unmet_checks.items()]
+def evidence_of(checks: Mapping[str, Check]) -> list[str]:
+    return [f"{name}: {say(check.evidence)}" for name, check in checks.items()]
 
 
 def shortfalls(attempt: Attempt) -> list[str]:
-    return failed_checks(attempt) + [
+    return evidence_of(attempt.unmet_checks) + [
         say("course.goal.missed", goal=goal_text(each)) for each in attempt.goals if not each.met
     ]
 
 
 def ending_of(trace: Trace) -> str:
-    return say("course.ending", code=exit_code(trace), verdict=verdict_line(trace))
+    return say("course.ending", code=exit_code(trace), **count_requests(trace))
 
 
 def changes_text(challenge: Challenge, held: Mapping[str, object]) -> str:
     changes = [(challenge.limits[key], value) for key, value in held.items() if value != challenge.start[key]]
-    return ", ".join(f"{knob_label(limit)} = {limit.show(value)}" for limit, value in changes)
+    return ", ".join(f"{knob_label(limit)} → {limit.show(value)}" for limit, value in changes)
 
 
 def chapter_title(chapter: str) -> str:

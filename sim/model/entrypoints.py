@@ -27,14 +27,25 @@ def start_container(world: World) -> tuple[Process, Process]:
     return chain[0], chain[-1]
 
 
-def _shell(world: World, shell: Process, child: Process, waits: int = 1) -> None:
-    """A shell waits for its command and exits with its status. It forwards nothing."""
+def _sent(world: World) -> set[linux.Signal]:
+    return {world.scenario.pod.stop_signal, *(extra.signal for extra in world.scenario.signals)}
+
+
+def _shell(world: World, shell: Process, child: Process) -> None:
+    """It forwards nothing. It catches SIGINT and waits on, since Ctrl-C would have reached its command too."""
+    if "SIGINT" in _sent(world):
+        kernel.set_action(shell, "SIGINT", Action("handler", restart=True))
+    _wait(world, shell, child, 1)
+
+
+def _wait(world: World, shell: Process, child: Process, waits: int) -> None:
+    """A shell waits for its command and exits with its status."""
 
     def returned(result: str, cause: EventId) -> None:
         if result == kernel.OK:
             _exit_like(child, shell, cause)
         elif waits > 1:
-            _shell(world, shell, child, waits - 1)
+            _wait(world, shell, child, waits - 1)
         else:  # a trap has cut the script's last `wait` short
             kernel.exit_process(shell, linux.exit_code(world.scenario.pod.stop_signal), cause)
 
@@ -50,15 +61,17 @@ def _trapping_shell(world: World, shell: Process, child: Process, waits: int) ->
 
     for ignored in ("SIGINT", "SIGQUIT"):  # by any command that a script starts with &
         kernel.set_action(child, ignored, kernel.IGNORE)
+    if "SIGINT" in _sent(world) - {signal}:  # with no command in the foreground it ends the script, even as PID 1
+        leave = Action("handler", handler=lambda _, cause: kernel.exit_process(shell, linux.exit_code("SIGINT"), cause))
+        kernel.set_action(shell, "SIGINT", leave)
     if signal not in linux.UNCATCHABLE:
         kernel.set_action(shell, signal, Action("handler", handler=trap))
-    _shell(world, shell, child, waits)
+    _wait(world, shell, child, waits)
 
 
 def _forwarder(world: World, init: Process, child: Process) -> None:
     """An init such as tini passes signals to its one child, reaps, and exits when that child does."""
-    sent = {world.scenario.pod.stop_signal, *(extra.signal for extra in world.scenario.signals)}
-    signals = (*sorted(sent - linux.UNCATCHABLE), "SIGCHLD")
+    signals = (*sorted(_sent(world) - linux.UNCATCHABLE), "SIGCHLD")
 
     def received(signal: str, cause: EventId) -> None:
         if signal != "SIGCHLD":

@@ -47,7 +47,7 @@ class Pod:
         if scenario.routing.removed_by == "deletion":
             self._routing.remove_endpoint("deletion", deleted)
         else:
-            clock.start(self._routing.probe_readiness(self._service.is_ready))
+            clock.start(self._routing.probe_readiness(self._service.is_ready, self._server.is_deaf))
         if scenario.sidecar.kind != "none":
             sidecar = Sidecar(world, self._service.lose_dependencies)
             after = self._container if scenario.sidecar.kind == "native" else None

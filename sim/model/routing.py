@@ -2,9 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import count
 
 from sim.model.clock import DEADLINE, Steps
 from sim.model.world import World
+from sim.protocol.kubelet import PROBE_TIMEOUT
 from sim.trace.events import POD, EventId, Kind
 from sim.trace.requests import Request
 from sim.units import NEVER, Micros
@@ -44,14 +46,17 @@ class Routing:
         for proxy, time in enumerate(times, 1):
             world.clock.call_at(time, DEADLINE, partial(world.record, Kind.PROXY_CAUGHT_UP, f"proxy-{proxy}", removed))
 
-    def probe_readiness(self, is_ready: Callable[[], bool]) -> Steps:
+    def probe_readiness(self, is_ready: Callable[[], bool], is_deaf: Callable[[], bool]) -> Steps:
         """The kubelet's probe, for a stop that no deletion announces."""
         world, routing, failures = self._world, self._world.scenario.routing, 0
-        yield world.clock.at(world.plan.first_probe(), DEADLINE)
-        while self.last_cut_off >= NEVER:
+        for due in count(world.plan.first_probe(), routing.probe_period):
+            yield world.clock.at(due, DEADLINE)
+            if is_deaf():  # it connects, and waits in the backlog for an answer
+                yield world.clock.after(PROBE_TIMEOUT, DEADLINE)
+            if self.last_cut_off < NEVER:
+                return
             if not is_ready():
                 failures += 1
                 failed = world.record(Kind.PROBE_FAILED, POD, value=failures)
                 if failures == routing.probe_threshold:
                     self.remove_endpoint("readiness", failed)
-            yield world.clock.after(routing.probe_period, DEADLINE)

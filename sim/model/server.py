@@ -34,6 +34,10 @@ class Server:
     def is_open(self) -> bool:
         return self._admission == "open"
 
+    def is_deaf(self) -> bool:
+        """The listener is open, and nobody accepts."""
+        return self._admission == "stop-accepting"
+
     def let_in(self, before: Micros) -> None:
         arrivals = self._routing.arrivals(before)
         if not arrivals:

@@ -162,11 +162,16 @@ class Pod:
         with suppress(TimeoutError):
             async with asyncio.timeout(_START_WITHIN):
                 await self._until(says.READY)
-                await self._outside.prepare()
+                await self._outside.prepare(self._catch_up if self._scenario.service.concurrency else None)
                 self._check_tree()
                 await self._until(says.ADMITTED)
                 return
         raise Unsupported("the service did not start: {output}", output=self._last_words())
+
+    async def _catch_up(self) -> None:
+        self._heard[says.CATCH_UP] = False
+        self._say(says.CATCH_UP)
+        await self._until(says.CATCH_UP)
 
     async def _until(self, message: bytes) -> None:
         await eventually(lambda: self._heard[message] or self._outside.kubelet.exited.is_set())

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -50,8 +50,11 @@ class Proxies:
     def idle(self) -> list[Connection]:
         return [connection for pool in self._idle.values() for connection in pool]
 
-    async def send_in_flight(self) -> None:
-        """Fill the pools, and then send the requests that are running at time 0."""
+    async def send_in_flight(self, has_read: Callable[[], Awaitable[object]] | None = None) -> None:
+        """Fill the pools, and then send the requests that are running at time 0.
+
+        Where their order decides who gets a worker, `has_read` waits until the server has read what it was sent.
+        """
         in_flight = self._arrivals.in_flight()
         pools = [(each.traffic, each.proxy) for each in in_flight if self._is_pooled(each)]
         for name, traffic in self._traffic.items():
@@ -63,6 +66,8 @@ class Proxies:
                 self._put_back(pool, connection)
         for request in in_flight:
             self._send(request)
+            if has_read and request.reused:  # a backlog keeps its order, but open connections have none
+                await has_read()
 
     def remove_endpoint(self, why: str, cause: EventId, at: Micros) -> None:
         if self._last_cut_off < NEVER:

@@ -12,7 +12,7 @@ import asyncio
 import gc
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from sim.plan import Plan
 from sim.real.clock import Clock, eventually
@@ -40,12 +40,12 @@ class Supervisor:
         self.on_deletion: list[Callable[[EventId], object]] = []
         self._collecting = gc.isenabled()
 
-    async def prepare(self) -> None:
+    async def prepare(self, has_read: Callable[[], Awaitable[object]] | None = None) -> None:
         """Once the server is ready: record its processes, and send the requests in flight."""
         gc.disable()  # one full collection in a large program takes longer than the run may be late
         self.tree.scan()
         self.kubelet.process = self.tree.names.get(self._container.pid, "")
-        await self.proxies.send_in_flight()
+        await self.proxies.send_in_flight(has_read)
 
     def announce(self, lead: float = 0) -> float:
         """Fix time 0, `lead` seconds from now."""

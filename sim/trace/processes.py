@@ -42,7 +42,7 @@ class ProcessTable(dict[str, ProcessState]):
             self[event.subject] = ProcessState(event.value, event.detail)
         elif event.kind is Kind.CONTAINER_EXITED and event.subject == "pod":
             for each in self.values():
-                if each.status == "zombie":
+                if each.status == "zombie" or each.parent:  # a real run may not have seen each of them go
                     each.status = "gone"
         elif process := self.get(event.subject):
             _apply_to_process(process, event)

@@ -1,15 +1,42 @@
 """`gracelab run`"""
 
+from typing import Annotated
+
+import typer
+
 import sim
+from sim.errors import InputError, located
+from sim.scenario.schema import Scenario
+from sim.trace.trace import Trace
+from sim.units import MILLISECOND
 from tui.cli.options import AsJson, Assignments, SaveTo, ScenarioName, Seed, open_scenario
+from tui.cli.output import console, progress
 from tui.cli.report import finish
+from tui.text import say
 
 
 def command(
     scenario: ScenarioName,
     assignments: Assignments = None,
     seed: Seed = None,
+    real: Annotated[bool, typer.Option("--real", help=say("real.help.real"))] = False,
+    speed: Annotated[float | None, typer.Option("--speed", metavar="N", help=say("real.help.speed"))] = None,
     save: SaveTo = None,
     as_json: AsJson = False,
 ) -> None:
-    finish(sim.simulate(open_scenario(scenario, assignments, seed)), save, as_json)
+    if speed is not None and not real:
+        with located("--speed"):
+            raise InputError("is for --real; the model takes no time")
+    loaded = open_scenario(scenario, assignments, seed)
+    finish(_run_for_real(loaded, 1 if speed is None else speed) if real else sim.simulate(loaded), save, as_json)
+
+
+def _run_for_real(scenario: Scenario, speed: float) -> Trace:
+    from sim.real.capacity import was_late
+    from sim.real.run import run_real
+
+    with progress(say("real.running", speed=f"{speed:g}")) as advance:
+        trace = run_real(scenario, speed, advance)
+    if trace.measurement and was_late(trace):
+        console(stderr=True).print(say("real.late", ms=round(trace.measurement.lateness / speed / MILLISECOND)))
+    return trace

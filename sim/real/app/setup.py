@@ -10,6 +10,7 @@ from sim.trace.requests import Request
 # To the app: first the path of the pickled Setup, and later these.
 ZERO = b"zero"  # followed by time 0 on the monotonic clock
 GO_ON = b"go-on"  # answers YOU_FIRST
+CATCH_UP = b"catch-up"  # the app says it back when it has read every request that came before
 # From the app
 READY = b"ready"
 ADMITTED = b"admitted"  # every request in flight that can have a worker has one

@@ -34,6 +34,8 @@ class World:
         if word == says.ZERO:
             self.clock.start(float(zero))
             self.announced.set()
+        elif word == says.CATCH_UP:
+            self.loop.call_soon(self.line.send, word)
         elif word == says.GO_ON:
             self._giving_way.popleft()()
         else:

@@ -75,6 +75,8 @@ class Signals(View[str | Thread]):
 
     def find_items(self) -> Sequence[str | Thread]:
         table = ProcessTable(self.playhead.process_events)
+        if self.trace.source == "probe":  # from outside, calls and handler runs cannot be seen
+            return [name for name, process in table.items() if process.actions]
         items: list[str | Thread] = []
         for name, process in table.items():
             if process.threads or process.actions:
@@ -100,7 +102,8 @@ class Signals(View[str | Thread]):
             return label + _thread(process.threads[name], _half(width))
         actions = "  ".join(say(f"replay.action.{how}", signal=signal) for signal, how in process.actions.items())
         dispositions = Run(clip(actions or say("replay.action.none"), 2 * _half(width) - 1) + " ", MUTED)
-        return [label[0], label[1]._replace(style="bold"), dispositions, _pending(process.pending)]
+        pending = Run("?", MUTED) if self.trace.source == "probe" else _pending(process.pending)
+        return [label[0], label[1]._replace(style="bold"), dispositions, pending]
 
 
 def _half(width: int) -> int:

@@ -31,6 +31,7 @@ from tui.widgets.key_hints import Hint, KeyHints
 from tui.widgets.lines import MUTED, Line, Run, hanging
 from tui.widgets.page import Page
 
+ADVICE = 6  # rows kept for the fix, so that the dialog does not jump when it arrives
 MOST_ENTRIES = 100  # of a history, around the playhead
 
 # A moment to go to, the key of a setting to change, or a fix to apply.
@@ -121,7 +122,7 @@ class WhyScreen(ModalScreen[Answer]):
             mark = Run("  ✓ " if self._fix and not number else "    ", GREEN, "screen.apply")
             style = (f"bold {GREEN}" if not number else "") if self._fix else MUTED
             lines += hanging([mark], advice, width, style)
-        return [*lines, []] if self._advice else lines
+        return [*lines, *[[]] * max(1, ADVICE - len(lines))] if self._advice else lines
 
     def action_move(self, by: int) -> None:
         self._cursor.move(by)

@@ -25,4 +25,5 @@ class Page(Canvas):
 
     def rewrite(self) -> None:
         self.redraw()
-        self.refresh(layout=True)
+        if len(self.lines) != self.size.height:
+            self.refresh(layout=True)

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
@@ -53,7 +54,7 @@ class _Rows(Canvas):
         if self.selected is None:
             return [[Run("  " + say("form.nothing"), MUTED)]]
         room = max(1, min(height - NOTES, len(self.settings)))
-        indent = min(width // 2, max(len(each.key) for each in self.settings) + 2)
+        indent = min(width // 2, max(cell_len(each.key) for each in self.settings) + 2)
         rows = [
             self.cursor.row(index, self._row(index, indent, width), width, "select")
             for index in self.cursor.visible(room)

@@ -1,27 +1,22 @@
-"""The ten checks. To add one, write a function and name it in CHECKS.
+"""The ten checks. To add one, write a function and name it in _FROM_INSIDE.
 
 They judge the protocol, and a correct protocol may still cancel work: losses are counted apart, in `outcomes`.
 """
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from functools import partial
 
 from sim import linux
 from sim.analysis.outcomes import child_ends, count_jobs, job_outcomes
+from sim.analysis.outside.checks import FROM_OUTSIDE
+from sim.analysis.outside.view import View
+from sim.analysis.verdict import Check as Check
+from sim.analysis.verdict import Verdict as Verdict
 from sim.message import Statement
 from sim.protocol.kubelet import effective_grace
 from sim.trace.events import POD, Kind
-from sim.trace.requests import Request
 from sim.trace.trace import Trace
 from sim.units import show_time
-
-Verdict = Literal["pass", "fail", "untested"]
-
-
-class Check(NamedTuple):
-    verdict: Verdict
-    evidence: Statement
-    witness: Request | str | None = None  # a request, job or child that shows the failure
 
 
 def signal_delivered(trace: Trace) -> Check:
@@ -102,6 +97,8 @@ def children_reaped(trace: Trace) -> Check:
         killed = sum(end == "killed" for end in ends.values())
         wording = Statement("{killed} killed, {zombies} left unreaped", killed=killed, zombies=len(others) - killed)
         return Check("fail", wording, others[0])
+    if trace.source == "probe":  # who told them cannot be seen
+        return Check("pass", Statement("{count} gone and reaped", count=len(ends)))
     return Check("pass", Statement("{count} told, gone and reaped", count=len(ends)))
 
 
@@ -118,7 +115,9 @@ def exit_in_time(trace: Trace) -> Check:
     if exited is None:
         return Check("untested", Statement("no exit was seen"))
     at = show_time(exited.at)
-    if trace.first(Kind.SIGKILL_SENT, POD) or exited.value == linux.exit_code("SIGKILL"):
+    # A user's server may exit with any code, 137 too.
+    killed = View(trace).sigkilled if trace.source == "probe" else exited.value == linux.exit_code("SIGKILL")
+    if killed or trace.first(Kind.SIGKILL_SENT, POD):
         return Check("fail", Statement("killed by SIGKILL at {at}", at=at))
     if exited.at >= grace:
         return Check(
@@ -130,7 +129,7 @@ def exit_in_time(trace: Trace) -> Check:
     )
 
 
-CHECKS: dict[str, Callable[[Trace], Check]] = {
+_FROM_INSIDE: dict[str, Callable[[Trace], Check]] = {
     "signal-delivered": signal_delivered,
     "readiness-failed": readiness_failed,
     "admission-closed": admission_closed,
@@ -142,6 +141,15 @@ CHECKS: dict[str, Callable[[Trace], Check]] = {
     "cleanup-once": cleanup_once,
     "exit-in-time": exit_in_time,
 }
+
+
+def _judge(name: str, trace: Trace) -> Check:
+    if trace.source == "probe" and name in FROM_OUTSIDE:
+        return FROM_OUTSIDE[name](View(trace))
+    return _FROM_INSIDE[name](trace)
+
+
+CHECKS: dict[str, Callable[[Trace], Check]] = {name: partial(_judge, name) for name in _FROM_INSIDE}
 
 
 def run_checks(trace: Trace) -> dict[str, Check]:

@@ -17,6 +17,7 @@ VARIANTS: dict[Kind, tuple[str, ...]] = {
     Kind.SIGNAL_DROPPED: ("ignored", "harmless", "pid-1"),
     Kind.SIGNAL_REPEATED: ("ignore", "shorten", "restart"),
     Kind.ADMISSION_CLOSED: ("close", "reject", "stop-accepting"),
+    Kind.CONNECTIONS_OPEN: ("idle", "silent"),
     Kind.FLUSH_ENDED: ("done", "timed-out"),
     Kind.JOB_EFFECT: ("here", "elsewhere"),
     Kind.JOB_EFFECT_SKIPPED: ("here", "elsewhere"),
@@ -31,7 +32,7 @@ _QUIET = {
     *(Kind.ACTION_SET, Kind.SIGNAL_BLOCKED, Kind.SIGNAL_UNBLOCKED, Kind.SIGNAL_SENT, Kind.SIGNAL_PENDING),
     *(Kind.SIGNAL_TAKEN, Kind.CALL_ENTERED, Kind.CALL_RETURNED, Kind.CALL_INTERRUPTED, Kind.STATE_ENTERED),
     *(Kind.JOB_FETCHED, Kind.LOCK_RELEASED, Kind.FLUSH_STARTED, Kind.PROCESS_STOPPED, Kind.PROCESS_CONTINUED),
-    Kind.SIGNAL_DISCARDED,
+    *(Kind.SIGNAL_DISCARDED, Kind.CONNECTIONS_OPEN),
 }
 _MOST_OF_A_KIND = 3
 

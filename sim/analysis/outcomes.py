@@ -55,7 +55,9 @@ def count_jobs(trace: Trace) -> dict[str, int]:
 
 
 def child_ends(trace: Trace) -> dict[str, ChildEnd]:
-    children = [started.subject for started in trace.all(Kind.PROCESS_STARTED) if started.detail == APP]
+    """A user's server may also have grandchildren, or siblings under its wrapper. A probe names them all alike."""
+    started = trace.all(Kind.PROCESS_STARTED)
+    children = [each.subject for each in started if each.detail == APP or each.subject.startswith("child-")]
     return {child: _child_end(trace, child) for child in children}
 
 
@@ -64,7 +66,7 @@ def _child_end(trace: Trace, child: str) -> ChildEnd:
     # A child with no exit of its own went down with the container.
     if exited is None or exited.signal == "SIGKILL":
         return "killed"
-    return "reaped" if reaped and reaped.detail == APP else "zombie"
+    return "reaped" if reaped and (reaped.detail == APP or trace.source == "probe") else "zombie"
 
 
 def count_children(trace: Trace) -> dict[str, int]:

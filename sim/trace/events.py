@@ -72,6 +72,7 @@ class Kind(StrEnum):
     CLOSE_ANNOUNCED = "close-announced"  # answers now carry `Connection: close`
     ADMISSION_CLOSED = "admission-closed"  # detail: close | reject | stop-accepting
     IDLE_CONNECTIONS_CLOSED = "idle-connections-closed"
+    CONNECTIONS_OPEN = "connections-open"  # as a probe counts them at a signal; detail: idle | silent; value
     STREAMS_ENDED = "streams-ended"
     DEADLINE_REACHED = "deadline-reached"
     DRAINED = "drained"

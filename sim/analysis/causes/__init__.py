@@ -4,7 +4,7 @@ Events name their causes, but most failures come from something that did not hap
 that looks at the trace, gives a link or two, and hands over to the next question.
 """
 
-from sim.analysis.causes import app, work
+from sim.analysis.causes import app, outside, work
 from sim.analysis.causes.links import Chain, Link, fact, happened, setting
 from sim.analysis.checks import CHECKS
 from sim.trace.events import POD, Kind
@@ -20,11 +20,7 @@ Subject = Request | str
 
 def why(trace: Trace, subject: Subject) -> list[Link]:
     """The effect comes first. What went well has a short chain with no setting at its end."""
-    links = list(_chain(trace, subject))
-    # A user's own server has none of the scenario's code, so only the pod's settings can be its causes.
-    if trace.source == "probe":
-        return [link for link in links if not link.setting or link.setting.startswith(("pod.", "routing."))]
-    return links
+    return list(outside.chain(trace, subject) if trace.source == "probe" else _chain(trace, subject))
 
 
 def _chain(trace: Trace, subject: Subject) -> Chain:

@@ -1,7 +1,7 @@
 """Questions about one request, job or child."""
 
 from sim.analysis.causes import app
-from sim.analysis.causes.links import Chain, fact, happened, setting
+from sim.analysis.causes.links import Chain, Link, fact, happened, setting
 from sim.analysis.outcomes import child_ends
 from sim.message import Message
 from sim.trace.events import APP, POD, SIDECAR, Event, Kind
@@ -11,13 +11,17 @@ from sim.trace.trace import Trace
 from sim.units import show_time
 
 
-def request(trace: Trace, it: Request) -> Chain:
+def how_it_ended(trace: Trace, it: Request) -> Link:
     cause = trace.cause_of(it)
     moment = Moment(it.ended_at, cause.id) if cause and cause.at == it.ended_at else moment_at(trace, it.ended_at)
     key = "request.retried" if it.retried else "request.ended"
-    yield fact(key, moment, name=it.name, end=Message(f"cause.end.{it.end}"))
+    return fact(key, moment, name=it.name, end=Message(f"cause.end.{it.end}"))
+
+
+def request(trace: Trace, it: Request) -> Chain:
+    yield how_it_ended(trace, it)
     if it.end == "completed":
-        yield from happened(cause)
+        yield from happened(trace.cause_of(it))
     elif it.end == "cancelled":
         yield from _deadline(trace)
     elif it.end == "failed":

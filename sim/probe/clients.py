@@ -1,0 +1,84 @@
+"""What became of each request and connection on the server's side. Sent is not started: only the kernel knows
+whether the server has read a request, or left it in a queue."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from sim.analysis.outside.view import ALLOWANCE
+from sim.probe.port import Port
+from sim.probe.sighting import Sighting
+from sim.real.client import Connection
+from sim.real.clock import Clock
+from sim.real.proxies import Proxies
+from sim.trace.events import Kind
+from sim.trace.requests import Request
+from sim.units import Micros
+
+_AT_A_LOOK = 100  # requests, so that a long queue does not make the timers late
+
+
+class Clients:
+    def __init__(self, port: Port, proxies: Proxies, clock: Clock) -> None:
+        self._port, self._proxies, self._clock = port, proxies, clock
+        self._unread: dict[str, tuple[Request, Connection, Micros]] = {}  # and when each was last seen so
+        self._silent: list[Connection] = []
+        self._last_answers: list[Micros] = []  # those that ended a connection which the server had kept alive
+        self._idle_closed: list[Micros] = []
+        self._open_at_signal: dict[str, int] = {}
+        self._open_at_kill: dict[str, int] = {}
+        proxies.on_asked, proxies.on_answered = self._asked, self._answered
+        proxies.on_idle_closed = self._idle_closed.append
+
+    def open_silent(self) -> None:
+        """A client that connects and never says a word, as a browser's preconnect does."""
+        self._proxies.client.connect(self._silent.append, lambda _: None)
+
+    def _asked(self, request: Request, connection: Connection) -> None:
+        self._unread[request.name] = request, connection, self._clock.now()
+
+    def look(self, *, signalled: bool, killed: bool) -> None:
+        now = self._clock.now()
+        for name, (request, connection, _) in list(islice(self._unread.items(), _AT_A_LOOK)):
+            del self._unread[name]
+            if self._has_read(connection):
+                request.accepted_at = request.started_at = now
+            else:
+                self._unread[name] = request, connection, now
+        if not killed:
+            silent = sum(self._port.sockets.is_open(self._port.host, each.local_address) for each in self._silent)
+            self._open_at_kill = {"idle": len(self._proxies.idle), "silent": silent}
+        if not signalled:
+            self._open_at_signal = self._open_at_kill
+
+    def _has_read(self, connection: Connection) -> bool:
+        return self._port.sockets.has_read(self._port.host, connection.local_address)
+
+    def _answered(self, request: Request, connection: Connection | None) -> None:
+        waiting = self._unread.pop(request.name, None)
+        if waiting and self._proxies.statuses[request.name]:  # read and answered between two looks
+            request.accepted_at = waiting[2]
+        if request.accepted_at is not None:
+            request.accepted_at = request.started_at = min(max(request.accepted_at, request.sent_at), request.ended_at)
+        if request.reused and request.end != "reset" and connection not in self._proxies.client.connections:
+            self._last_answers.append(request.ended_at)
+
+    def sightings(self, signalled_at: Micros, alive_until: Micros, killed_at: Micros | None) -> Iterator[Sighting]:
+        if announced := [at for at in self._last_answers if at > signalled_at]:
+            yield Sighting(min(*announced, max(alive_until, signalled_at)), Kind.CLOSE_ANNOUNCED)
+        if closed := [at for at in self._idle_closed if signalled_at < at < alive_until]:
+            yield Sighting(closed[0], Kind.IDLE_CONNECTIONS_CLOSED)
+        for at, counts in ((signalled_at, self._open_at_signal), (killed_at, self._open_at_kill)):
+            for kind, count in counts.items():
+                if count and at is not None:
+                    yield Sighting(at, Kind.CONNECTIONS_OPEN, detail=kind, value=count)
+
+
+def name_the_end(request: Request, signalled_at: Micros, kill_due: Micros) -> None:
+    """Servers use any status for any purpose, so an error answer is told by when it came."""
+    if request.accepted_at is None:
+        return
+    was_running = request.accepted_at <= signalled_at or request.ended_at - request.accepted_at > ALLOWANCE
+    if request.end == "rejected" and not was_running:
+        request.accepted_at = request.started_at = None
+    elif request.end == "rejected" or (request.end == "failed" and request.sent_at + request.work >= kill_due):
+        request.end = "cancelled"

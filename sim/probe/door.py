@@ -1,0 +1,61 @@
+"""When the server stopped being ready, and when and how it stopped letting new connections in."""
+
+import asyncio
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from sim.analysis.outside.view import ALLOWANCE
+from sim.probe.port import Port
+from sim.probe.sighting import Sighting
+from sim.real.client import Answer, Client
+from sim.trace.events import Kind
+from sim.trace.requests import Request
+from sim.units import Micros
+
+_BETWEEN_KNOCKS = 0.05  # seconds
+
+
+class Knock(NamedTuple):
+    at: Micros
+    answer: Answer
+
+
+class Door:
+    def __init__(self, port: Port, client: Client, ready_path: str) -> None:
+        self._port, self._client, self._ready_path = port, client, ready_path
+        self._closed_at: Micros | None = None
+        self._knocks: list[Knock] = []
+
+    def look(self) -> None:
+        if self._port.find_host():
+            self._closed_at = None
+        elif self._closed_at is None:
+            self._closed_at = self._client.clock.now()
+
+    async def knock(self, until: asyncio.Event) -> None:
+        """Ask for readiness, one request at a time. These are no traffic, and stay out of the trace."""
+        while not until.is_set():
+            await asyncio.sleep(_BETWEEN_KNOCKS)
+            at = self._client.clock.now()
+            answer, _ = await self._client.get(self._ready_path)
+            self._knocks.append(Knock(at, answer))
+
+    def sightings(self, requests: list[Request], alive_until: Micros) -> Iterator[Sighting]:
+        failed = list(takewhile(lambda knock: knock.answer.end != "completed", reversed(self._knocks)))[::-1]
+        unanswered = [each.at for each in failed if each.answer.status is None and each.answer.at - each.at > ALLOWANCE]
+        closed = [] if self._closed_at is None else [self._closed_at]
+        unready = [each.at for each in failed if each.answer.status] + unanswered + closed
+        if unready and min(unready) < alive_until:
+            yield Sighting(min(unready), Kind.READINESS_FAILED)
+
+        new = [each for each in requests if not each.reused]
+        last_in = max((each.sent_at for each in new if each.accepted_at is not None), default=0)
+        ways = [
+            *((at, "close") for at in closed),
+            *((at, "stop-accepting") for at in unanswered if at > last_in),
+            *((each.sent_at, "reject") for each in new if each.end == "rejected" and each.sent_at > last_in),
+        ]
+        if ways and min(ways)[0] < alive_until:
+            at, way = min(ways)
+            yield Sighting(at, Kind.ADMISSION_CLOSED, detail=way)

@@ -1,0 +1,124 @@
+"""Probing a server, with one scenario or with the named trials.
+
+server = Server(("python", "server.py"), port=8000, path="/work?ms={ms}")
+report = run_trials(server, {"pod.grace": "3s"})
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from msgspec.structs import replace
+
+from sim.analysis.checks import CHECKS, failed_checks
+from sim.analysis.outside.findings import FAULTS, Finding, findings_of
+from sim.analysis.outside.view import View
+from sim.analysis.verdict import Verdict
+from sim.errors import located
+from sim.message import Statement
+from sim.probe import trials
+from sim.probe.control import Control, run_control
+from sim.probe.limits import make_room
+from sim.probe.server import Server
+from sim.probe.trials import CONTROL, NAMES, TRIALS
+from sim.reading.names import choose
+from sim.real.namespace import require_linux
+from sim.scenario.schema import Scenario
+from sim.trace.trace import Trace
+
+OnProgress = Callable[[str, float, float], object]  # the trial that runs, the trials done, and how many there are
+
+
+class Result(NamedTuple):
+    name: str
+    trace: Trace | None  # None if it was not run
+    untested: Statement | None = None  # why it could not answer its question
+    findings: Sequence[Finding] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.findings or (self.trace and failed_checks(self.trace)):
+            return "fail"
+        return "untested" if self.untested else "pass"
+
+
+class Report(NamedTuple):
+    server: Server
+    scenario: Scenario
+    control: Control
+    results: list[Result]
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {result.verdict for result in self.results}
+        return "fail" if "fail" in verdicts else "pass" if "pass" in verdicts else "untested"
+
+    @property
+    def findings(self) -> dict[str, tuple[Finding, list[str]]]:
+        """Each once, as it first showed, with the trials in which it did."""
+        found: dict[str, tuple[Finding, list[str]]] = {}
+        for result in self.results:
+            for finding in result.findings:
+                found.setdefault(finding.name, (finding, []))[1].append(result.name)
+        return {name: found[name] for name in FAULTS if name in found}
+
+
+def run_scenario(server: Server, scenario: Scenario, on_progress: OnProgress = lambda *_: None) -> Report:
+    """A control run, and then the scenario's pod, routing, traffic and signals."""
+    scenario = trials.around_the_app(scenario)
+    control = _begin(server, [scenario], lambda: on_progress(CONTROL, 0, 1))
+    trace = _stop(server, scenario, lambda share: on_progress(scenario.name, share, 1))
+    view = View(trace)
+    tested = view.running_at(view.signalled_at) or any(each.sent_at > view.signalled_at for each in trace.requests)
+    lack = None if tested else Statement("no request was in flight at the signal")
+    return Report(server, scenario, control, [Result(scenario.name, trace, lack, findings_of(trace))])
+
+
+def run_trials(
+    server: Server,
+    changes: Mapping[str, Any] | None = None,
+    only: Sequence[str] = (),
+    on_progress: OnProgress = lambda *_: None,
+) -> Report:
+    """One after the other, since they share a port. The control always runs, and so does a trial that is named."""
+    with located("--trial"):
+        chosen = [choose(name.strip(), NAMES) for name in only]
+    base = trials.base_of(changes or {})
+    scenarios = {name: trials.scenario_of(name, base) for name in TRIALS if name in chosen or not chosen}
+    total = 1 + len(scenarios)
+    control = _begin(server, [base, *scenarios.values()], lambda: on_progress(CONTROL, 0, total))
+    results: dict[str, Result] = {}
+
+    def advance(share: float) -> None:
+        on_progress(list(scenarios)[len(results)], 1 + len(results) + share, total)
+
+    for name, scenario in scenarios.items():
+        if reason := _reason_to_skip(name, server, {} if chosen else results):
+            results[name] = Result(name, None, reason)
+        else:
+            advance(0)
+            trace = _stop(server, scenario, advance, TRIALS[name].silent)
+            results[name] = Result(name, trace, TRIALS[name].lacks(View(trace)), findings_of(trace))
+    return Report(server, base, control, list(results.values()))
+
+
+def _begin(server: Server, scenarios: list[Scenario], announce: Callable[[], object]) -> Control:
+    require_linux()
+    in_flight = max(make_room(each) for each in scenarios)
+    announce()
+    return run_control(server, in_flight, pid1=not scenarios[0].pod.share_pid_namespace)
+
+
+def _stop(server: Server, scenario: Scenario, advance: Callable[[float], object], silent: bool = False) -> Trace:
+    from sim.probe.stop import stop_once  # its imports need Linux
+
+    return stop_once(server, replace(scenario, title=server.program), advance, silent=silent)
+
+
+def _reason_to_skip(name: str, server: Server, earlier: dict[str, Result]) -> Statement | None:
+    if TRIALS[name].needs_duration and not server.sets_duration:
+        return Statement("not run: the path has no {gap}", gap="{ms}")
+    for trial, check in TRIALS[name].pointless_after:
+        trace = earlier[trial].trace if trial in earlier else None
+        if trace and CHECKS[check](trace).verdict == "fail":
+            return Statement("not run: it can add nothing while {trial} fails {check}", trial=trial, check=check)
+    return None

@@ -1,0 +1,63 @@
+"""What the user says about the server: how to start it, and what to ask it."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePath
+from urllib.parse import quote as percent_encode
+
+from sim.errors import InputError, located
+from sim.reading.names import printable, quote
+from sim.units import MILLISECOND, SECOND, Micros
+
+MAX_PATH = 4000
+WAIT = 20 * SECOND
+_LONGEST_WORK = 2**31 - 1  # milliseconds: many runtimes keep a timer in 32 bits
+_NO_PLACE_IN_A_PATH = re.compile(r"[\x00-\x20\x7f\ud800-\udfff#\\]")
+_MISTYPED_GAP = re.compile(r"\{(?!ms\})\s*(ms|s|sec|seconds|millis)\s*\}|\$\{ms\}|\{\{ms\}\}", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Server:
+    command: tuple[str, ...]  # a program and its arguments, which no shell reads
+    port: int
+    path: str = "/"  # `{ms}` in it becomes the milliseconds that a request should take
+    ready: str | None = None  # by default "/", or `path` if the server knows no "/"
+    wait: Micros = WAIT  # for it to become ready, and for each answer that needs no signal
+
+    def __post_init__(self) -> None:
+        if not self.command or not self.command[0]:
+            raise InputError("name the server's command after --, as in: -- python server.py")
+        with located("--port"):
+            if not 0 < self.port < 65_536:
+                raise InputError("expected a port from 1 to 65535, not {value}", value=self.port)
+        for option, path in (("--path", self.path), ("--ready", "/" if self.ready is None else self.ready)):
+            with located(option):
+                _check_path(path)
+
+    @property
+    def program(self) -> str:
+        """Only this goes into a trace. The arguments may hold secrets."""
+        return printable(PurePath(self.command[0]).name)[:100]
+
+    @property
+    def sets_duration(self) -> bool:
+        return "{ms}" in self.path
+
+
+def _check_path(path: str) -> None:
+    """A space or a line break would end the request line, and a URL would send a proxy elsewhere."""
+    if not path.startswith("/") or path.startswith("//") or _NO_PLACE_IN_A_PATH.search(path):
+        raise InputError(
+            "expected a path that begins with one /, with no host, space, # or control character, not {value}",
+            value=quote(path),
+        )
+    if len(path) > MAX_PATH:
+        raise InputError("is longer than the limit of {limit} characters", limit=MAX_PATH)
+    if mistyped := _MISTYPED_GAP.search(path):
+        raise InputError("{typed} is not known; did you mean '{near}'?", typed=quote(mistyped[0]), near="{ms}")
+
+
+def filled(path: str, work: Micros = 0) -> str:
+    """As it goes on the wire."""
+    milliseconds = min(round(work / MILLISECOND), _LONGEST_WORK)
+    return percent_encode(path.replace("{ms}", str(milliseconds)), safe="/?&=%:;,+@!$'()*[]")

@@ -1,0 +1,148 @@
+"""One stop of one fresh process, with the real mode's kubelet and proxies, watched from outside."""
+
+import asyncio
+import time
+from collections.abc import Callable
+from contextlib import closing
+from functools import cached_property
+
+from sim.errors import Unsupported
+from sim.message import Statement
+from sim.probe.clients import Clients, name_the_end
+from sim.probe.door import Door
+from sim.probe.family import Family
+from sim.probe.process import Process
+from sim.probe.server import Server, filled
+from sim.probe.sighting import as_entries
+from sim.protocol.kubelet import kill_time, run_hook
+from sim.real.clock import Clock, eventually
+from sim.real.journal import Seen
+from sim.real.proxies import Target
+from sim.real.supervisor import Supervisor
+from sim.scenario.limits import expected_in_flight
+from sim.scenario.schema import Scenario
+from sim.trace.events import Kind
+from sim.trace.requests import Request
+from sim.trace.trace import Trace
+from sim.units import MILLISECOND, SECOND, Micros, show_time
+
+_BETWEEN_LOOKS = 0.005  # seconds, as are the next three
+_SETTLE, _HEAD_START, _FOR_EACH_REQUEST = 0.02, 0.12, 0.002
+_LAST_BREATH = 25 * MILLISECOND  # a dying process closes its sockets before its exit shows
+_TOO_LATE = SECOND // 2
+_SIGNALS = (Kind.STOP_SIGNAL_SENT, Kind.EXTRA_SIGNAL_SENT)
+
+OnProgress = Callable[[float], object]  # gets the share of the time until SIGKILL that has passed
+
+
+def stop_once(server: Server, scenario: Scenario, on_progress: OnProgress, *, silent: bool = False) -> Trace:
+    with Process(server, pid1=not scenario.pod.share_pid_namespace) as process:
+        clock = Clock()
+
+        async def main() -> Trace:
+            await process.until_ready(clock)
+            with closing(_Stop(process, scenario, clock)) as stop:
+                await stop.load(silent)
+                await stop.delete(on_progress)
+                return stop.trace()
+
+        return clock.run(main())
+
+
+class _Stop:
+    def __init__(self, process: Process, scenario: Scenario, clock: Clock) -> None:
+        self._process, self._scenario, self._clock = process, scenario, clock
+        port, container = process.port, process.container
+        target = Target(port.sockets.port, self._path_of, process.ready_path, port.sockets.port, port.find_host)
+        self._family = Family(container.pid, port.holders)
+        self._pod = pod = Supervisor(scenario, clock, container, target, self._family.name_of)
+        self._clients, self._knocker = Clients(port, pod.proxies, clock), process.client(clock)
+        self._door = Door(port, self._knocker, process.ready_path)
+        self._signal_due = run_hook(scenario.pod.grace, pod.plan.pre_stop, scenario.pod.pre_stop_fails_after).ends_at
+        self._kill_due = kill_time(scenario.pod.grace, self._signal_due, self._signal_due)
+
+    @cached_property
+    def _zero(self) -> float:
+        """Fixed as the first request goes out, far enough ahead for the server to take them all in."""
+        many = sum(map(expected_in_flight, self._scenario.traffic.values()))
+        return time.monotonic() + (_HEAD_START + many * _FOR_EACH_REQUEST if many else _SETTLE)
+
+    def _path_of(self, request: Request) -> str:
+        """A request in flight must still have all its work left at time 0."""
+        head_start = round(max(0, self._zero - time.monotonic()) * SECOND)
+        return filled(self._process.server.path, request.work + head_start)
+
+    async def load(self, silent: bool) -> None:
+        try:
+            async with asyncio.timeout(self._process.server.wait / SECOND):
+                await self._pod.prepare()
+        except TimeoutError:
+            problem = Statement("the server does not answer while other keep-alive connections are open")
+            raise self._process.failure(problem) from None
+        if silent:
+            self._clients.open_silent()
+        while time.monotonic() < self._zero:
+            self._look()
+            await asyncio.sleep(_BETWEEN_LOOKS)
+        self._family.scan(self._pod.tree)
+        self._look()
+        self._process.require_running()
+
+    async def delete(self, on_progress: OnProgress) -> None:
+        self._pod.announce()
+        helpers = asyncio.gather(self._watch(on_progress), self._knock())
+        await asyncio.gather(self._pod.delete(), helpers)
+
+    async def _watch(self, on_progress: OnProgress) -> None:
+        while not self._pod.kubelet.exited.is_set():
+            await asyncio.sleep(_BETWEEN_LOOKS)
+            self._look()
+            on_progress(min(1, self._clock.now() / self._kill_due))
+
+    async def _knock(self) -> None:
+        exited = self._pod.kubelet.exited
+        await eventually(lambda: exited.is_set() or self._clock.now() >= self._signal_due)
+        await self._door.knock(until=exited)
+
+    def _look(self) -> None:
+        signalled = self._clock.zero is not None and self._clock.now() >= self._signal_due
+        self._clients.look(signalled=signalled, killed=self._pod.kubelet.killed)
+        self._family.look(self._pod.tree, self._clock.now())
+        self._door.look()
+
+    def _time_of(self, *kinds: Kind) -> Micros | None:
+        events = (entry.event for entry in self._pod.entries if isinstance(entry, Seen))
+        return next((event.at for event in events if event.kind in kinds), None)
+
+    def trace(self) -> Trace:
+        requests, exited_at = self._pod.proxies.requests, self._pod.kubelet.exited_at
+        signalled_at, killed_at = self._require_sound(self._time_of(*_SIGNALS)), self._time_of(Kind.SIGKILL_SENT)
+        for request in requests:
+            request.work = request.work if self._process.server.sets_duration else 0
+            name_the_end(request, signalled_at, self._kill_due)
+        alive_until = killed_at or exited_at - _LAST_BREATH
+        sightings = [
+            *self._door.sightings(requests, alive_until),
+            *self._clients.sightings(signalled_at, alive_until, killed_at),
+            *self._family.sightings(self._pod.entries, exited_at),
+        ]
+        return self._pod.trace("probe", as_entries(sightings, self._clock))
+
+    def _require_sound(self, signalled_at: Micros | None) -> Micros:
+        """What goes wrong before any signal, or on a machine that stalls, proves nothing about the shutdown."""
+        if signalled_at is None:
+            raise self._process.exited_early()
+        for each in self._pod.proxies.requests:
+            met_idle_timeout = each.reused and each.accepted_at is None
+            if each.end != "completed" and each.ended_at < signalled_at and not met_idle_timeout:
+                raise self._process.failed_unprovoked(each.end, self._pod.proxies.statuses[each.name])
+        if self._clock.lateness > _TOO_LATE:
+            raise Unsupported(
+                "this machine stalled for {late}, so the run says nothing about the server. Try again when it is idle",
+                late=show_time(self._clock.lateness),
+            )
+        return signalled_at
+
+    def close(self) -> None:
+        self._knocker.close()
+        self._pod.close()

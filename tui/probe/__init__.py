@@ -1,0 +1,1 @@
+"""A probe's report: in print, as JSON and as JUnit XML."""

@@ -1,0 +1,90 @@
+"""The report in the terminal."""
+
+from collections import Counter
+
+from rich.console import Console
+from rich.text import Text
+
+from sim.analysis.outside.findings import Finding
+from sim.plan import Plan
+from sim.probe.run import Report, Result
+from sim.probe.trials import CONTROL, NAMES
+from sim.units import show_time
+from tui.cli.output import console, marked
+from tui.cli.report import checks, counts, heading, timeline
+from tui.marks import GREEN, GREY
+from tui.probe import words
+from tui.text import say
+from tui.text.labels import verdict_line
+from tui.widgets.lines import Run, glyph, hanging, to_text
+
+_WIDEST = 110
+_LABELS = 10  # cells
+
+
+def print_trials(report: Report) -> None:
+    out, pod = console(), report.scenario.pod
+    lag = show_time(max(Plan(report.scenario).propagation))
+    about = say("probe.heading", port=report.server.port, signal=pod.stop_signal, grace=show_time(pod.grace), lag=lag)
+    out.print(Text.assemble((report.server.program, "bold"), (about, GREY)), end="\n\n")
+    _print_trial(out, "pass", CONTROL, words.control_line(report))
+    for result in report.results:
+        _print_trial(out, result.verdict, result.name, words.result_line(result))
+        if causes := [finding.name for finding in result.findings] or list(words.failures(result)):
+            _print(out, [Run(" " * 21)], ", ".join(causes), GREY)
+    out.print()
+    _print_findings(out, report, name_trials=True)
+    verdicts = Counter(result.verdict for result in report.results)
+    tally = say("probe.tally", failed=verdicts["fail"], passed=verdicts["pass"], untested=verdicts["untested"])
+    out.print(marked(report.verdict, _with_findings(report, tally)), style="bold")
+
+
+def print_scenario(report: Report, result: Result) -> None:
+    out, trace = console(), result.trace
+    assert trace
+    out.print(heading(trace), end="\n\n")
+    for table in (timeline(trace), counts(trace), checks(trace)):
+        out.print(table)
+        out.print()
+    _print_findings(out, report, name_trials=False)
+    if result.verdict == "untested":
+        line = say("probe.nothing-tested", reason=result.untested)
+    else:
+        line = _with_findings(report, verdict_line(trace))
+    out.print(marked(result.verdict, line), style="bold")
+
+
+def _with_findings(report: Report, line: str) -> str:
+    return say("probe.with-findings", count=len(report.findings), rest=line) if report.findings else line
+
+
+def _print_trial(out: Console, verdict: str, name: str, line: str) -> None:
+    head = [glyph(verdict), Run(f" {name:{max(map(len, NAMES))}}  ")]
+    _print(out, head, line, GREY if verdict == "untested" else "")
+
+
+def _print_findings(out: Console, report: Report, *, name_trials: bool) -> None:
+    for finding, trials in report.findings.values():
+        _print_finding(out, finding, trials[0] if name_trials else "")
+    for number, note in enumerate(words.untested(report)):
+        _print(out, _label("" if number else say("probe.label.untested")), note, GREY)
+    out.print()
+
+
+def _print_finding(out: Console, finding: Finding, trial: str) -> None:
+    out.print(marked("fail").append(f" {say(finding.words('title'))}", "bold").append(f"  {finding.name}", GREY))
+    parts = words.explained(finding)
+    if trial:
+        parts["evidence"] = say("probe.in-trial", trial=trial, evidence=parts["evidence"])
+    for part, text in parts.items():
+        _print(out, _label(say(f"probe.label.{part}")), text, GREEN if part == "fix" else "")
+    out.print()
+
+
+def _label(word: str) -> list[Run]:
+    return [Run("  " + word + " " * (_LABELS - Text(word).cell_len), GREY)]
+
+
+def _print(out: Console, head: list[Run], text: str, style: str) -> None:
+    for line in hanging(head, text, min(max(out.width, 40), _WIDEST), style):
+        out.print(to_text(line), soft_wrap=True)

@@ -78,7 +78,7 @@ def cautions(tuned: Scenario, candidate: Candidate, seeds: range) -> Iterator[Me
     pooled = any(each.connection == "keep-alive" and each.rate for each in tuned.traffic.values())
     if pooled and tuned.service.keep_alive == "announce" and not tuned.service.keep_serving:
         yield Message("budget.caution.pooled")
-    if tuned.sidecar.kind == "ordinary":
+    if tuned.sidecar.kind == "ordinary" and tuned.sidecar.pre_stop:
         yield Message("budget.caution.ordinary-sidecar")
     if tuned.sidecar.kind != "none" and tuned.sidecar.exit_takes >= NEVER:
         yield Message("budget.caution.endless-sidecar")

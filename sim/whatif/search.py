@@ -8,7 +8,8 @@ from msgspec.structs import replace
 from sim import linux
 from sim.analysis.outcomes import exit_code
 from sim.errors import InputError
-from sim.scenario.distributions import LONGEST
+from sim.protocol.retry import RETRIED
+from sim.scenario.distributions import LONGEST, quantile
 from sim.scenario.limits import check_whole
 from sim.scenario.schema import Jobs, Scenario
 from sim.trace.events import Kind
@@ -20,6 +21,8 @@ from sim.whatif.worst_case import ceiling, slowest_exit, whole_seconds
 
 PRE_STOP, KEEP_SERVING, DRAIN, GRACE = "pod.pre_stop", "service.keep_serving", "service.drain_deadline", "pod.grace"
 SIDECAR_HOOK = "sidecar.pre_stop"
+# What a new connection meets once the drain has begun, or once an app that stays open has exited.
+_LATE_ENDS = {"close": "refused", "reject": "rejected", "stop-accepting": "reset", "open": "refused"}
 
 
 class Candidate(NamedTuple):
@@ -58,7 +61,9 @@ class Search:
         """A preStop sleep comes first, as it needs no change to the app."""
         if objection := self._never_begins():
             return objection
-        knobs: list[str | None] = [key for key in (PRE_STOP, KEEP_SERVING) if key not in self._held]
+        # The probe fails only after the signal, so no hook can wait for it.
+        order = (KEEP_SERVING, PRE_STOP) if worst_case.probe_time(self._given) else (PRE_STOP, KEEP_SERVING)
+        knobs: list[str | None] = [key for key in order if key not in self._held]
         objections = []
         for waits_in in knobs or [None]:
             proposed = self._propose(waits_in)
@@ -111,7 +116,7 @@ class Search:
         return check_whole(self.limits_of(candidate) if GRACE in self._held else self.fitted(candidate))
 
     def _propose(self, waits_in: str | None) -> Candidate | Objection:
-        least = self._least_hook if waits_in == PRE_STOP else 0
+        least = max(self._least_hook if waits_in == PRE_STOP else 0, self._wait_for_routing(waits_in))
         start = Candidate(waits_in, least, max(self._least_drain, self._lag + self._work))
         most = least + self._lag + self._work if waits_in else least
         waited = self._smallest(lambda wait: start._replace(wait=wait), least, most, self._trials.against_wait)
@@ -125,6 +130,22 @@ class Search:
         short = waited._replace(drain=self._least_drain, wait_drains=True)
         longer = self._smallest(lambda wait: short._replace(wait=wait), waited.wait, most, losses)
         return longer if isinstance(longer, Candidate) else drained
+
+    def _wait_for_routing(self, waits_in: str | None) -> int:
+        """Where every late request is lost, the lag sets the wait. Sparse traffic might miss its last second."""
+        given = self._given
+        late = _LATE_ENDS[given.service.admission]
+        routed = any(each.rate and each.connection != "direct" for each in given.traffic.values())
+        if not routed or any(late in ends for ends in RETRIED[given.routing.retry]):
+            return 0
+        lag, by_probe = worst_case.slowest_proxy(given) + worst_case.probe_time(given), worst_case.probe_time(given) > 0
+        if waits_in == PRE_STOP and not by_probe:
+            return max(0, whole_seconds(lag - given.service.keep_serving))
+        if waits_in == KEEP_SERVING:
+            pod = self.limits_of(Candidate(KEEP_SERVING, 0, 1)).pod
+            hook = 0 if by_probe else min(quantile(pod.pre_stop, worst_case.TAIL), pod.pre_stop_fails_after)
+            return max(0, whole_seconds(lag - hook))
+        return 0
 
     def _waiting_may_help(self, objection: Objection) -> bool:
         """Where requests keep coming, a longer wait would thin the losses out and save none."""

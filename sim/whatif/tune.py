@@ -94,10 +94,10 @@ def tune(
     tuned, seeds = search.final(found.candidate), found.proof.seeds
     answer = Answer(
         tuned,
-        _changes(tuned),
+        _changes(scenario, tuned),
         {part: time for part, time in spending(slowest_exit(tuned)).items() if time},
         found.proof,
-        _smaller(search, trials, found.candidate, scenario.pod.grace, seeds[: len(seeds) // 10]),
+        _smaller(search, trials, found.candidate, scenario, seeds[: len(seeds) // 10]),
         list(advice.cautions(tuned, found.candidate, seeds[: min(20, 1 + len(seeds) // 50)])),
     )
     return Tuning(scenario, limit, held, list(advice.assumptions(scenario, tuned, held)), answer)
@@ -119,26 +119,27 @@ def _default_runs(scenario: Scenario) -> int:
     return max(100, min(1000, int(_CONFIRMING_WORK / work_of(scenario)) // 100 * 100))
 
 
-def _changes(tuned: Scenario) -> dict[str, Any]:
-    serving = [KEEP_SERVING] if tuned.service.keep_serving else []
+def _changes(given: Scenario, tuned: Scenario) -> dict[str, Any]:
+    serving = [KEEP_SERVING] if tuned.service.keep_serving or given.service.keep_serving else []
     sidecar = [SIDECAR_HOOK] if tuned.sidecar.kind == "ordinary" else []
     written = {key: setting(tuned, key).written for key in (PRE_STOP, *serving, DRAIN, GRACE, *sidecar)}
     return {key: value if isinstance(value, str) else inline(value) for key, value in written.items()}
 
 
-def _smaller(search: Search, trials: Trials, candidate: Candidate, today: Micros, seeds: range) -> list[Smaller]:
+def _smaller(search: Search, trials: Trials, candidate: Candidate, given: Scenario, seeds: range) -> list[Smaller]:
     """Each smaller grace twice: with nothing else changed, and with the deadline cut by as much."""
     tuned = search.final(candidate)
     grace = tuned.pod.grace // SECOND
     # The API refuses a sleep that is longer than the grace.
     least = max(SECOND, ceiling(tuned.pod.pre_stop)) / SECOND
     rows = []
-    for seconds in sorted({grace - 1, grace * 3 // 4, grace // 2, today // SECOND}, reverse=True):
+    for seconds in sorted({grace - 1, grace * 3 // 4, grace // 2, given.pod.grace // SECOND}, reverse=True):
         if least <= seconds < grace:
             drain = candidate.drain - (grace - seconds)
             same = with_grace(tuned, seconds)
             cut = with_grace(search.limits_of(candidate._replace(drain=drain)), seconds) if drain >= 1 else same
             both = [same] if cut == same else [same, cut]
-            cells = list(map(cell_of, map(_changes, both), both, trials.totals(both, seeds)))
+            changes = [_changes(given, each) for each in both]
+            cells = list(map(cell_of, changes, both, trials.totals(both, seeds)))
             rows.append(Smaller(seconds * SECOND, cells[0], cells[1] if len(cells) > 1 else None))
     return rows

@@ -7,6 +7,7 @@ import pytest
 
 import sim
 from sim.units import SECOND
+from sim.whatif.search import Search
 from sim.whatif.sweep import sweep
 from sim.whatif.trials import SEEDS_APART, Trials
 from sim.whatif.tune import tune
@@ -60,7 +61,6 @@ def test_an_endless_tail_of_routing_lag_is_covered_to_stated_odds():
     ("name", "key", "value"),
     [
         ("hook-fails", "service.keep_serving", "3s"),
-        ("slow-probe", "service.keep_serving", "33s"),
         ("late-handler", "pod.pre_stop", "3s"),
         ("early-ack", "service.drain_deadline", "40s"),
         ("sidecar-first", "sidecar.pre_stop", "4s"),
@@ -114,12 +114,23 @@ def test_held_keys_keep_their_values():
     assert by_waiting.set["service.drain_deadline"] == "1s" and "wait-drains" in cautions(by_waiting)
 
 
+def test_a_setting_that_goes_back_to_0_is_part_of_the_answer():
+    tuning = tuned("interview", SMALL | {"service.keep_serving": "9s"}, hold=["pod.pre_stop"])
+    assert sim.change(tuning.given, tuning.set) == tuning.answer.scenario
+
+
+def test_sparse_traffic_does_not_shorten_the_wait():
+    sparse = {"traffic.api.rate": 0.001, "service.concurrency": 99}
+    assert tuned("slow-probe", SMALL | sparse).set["service.keep_serving"] == "33s"
+
+
 def test_a_class_that_cannot_be_measured_is_never_passed():
     tuning = tuned("interview", SMALL | {"service.concurrency": 99, "traffic.export.rate": 1e-6})
     assert tuning.set is None and tuning.obstacle.key == "budget.obstacle.too-rare"
 
 
 def test_confirmation_turns_down_a_search_that_was_wrong(monkeypatch):
+    monkeypatch.setattr(Search, "_wait_for_routing", lambda *_: 0)
     monkeypatch.setattr(Trials, "against_wait", lambda *_: None)
     tuning = tuned("routing-lag", SMALL | {"traffic.api.in_flight": 300}, "20%")
     assert tuning.set["pod.pre_stop"] == "3s"

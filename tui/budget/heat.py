@@ -88,7 +88,7 @@ class Heat:
         line = [
             Run("▸" if chosen and written else " ", "bold"),
             shade._replace(text=shade.text * (2 + max(0, width - self._figure_width - 7))),
-            Run(f" {self._show(self._values[place]):<{self._figure_width}} ", "bold" if chosen else ""),
+            Run(f" {self._show(self._values[place])} ", "bold" if chosen else ""),
             *([_KILLED] if self._cells[place].kill_rate.value else []),
         ]
         line = [run._replace(action=f"choose({place})") for run in fit(line if written else line[:2], width)]

@@ -35,7 +35,7 @@ def sections(tuning: Tuning, command: Sequence[str]) -> Iterator[Section]:
     """`command` is the scenario and its options, as the user gave them."""
     if answer := tuning.answer:
         yield Section(say("budget.title.kubernetes"), code=kubernetes_yaml(tuning, answer), language="yaml")
-        yield Section(say("budget.title.app"), bullets=list(_in_the_app(answer.scenario)))
+        yield Section(say("budget.title.app"), bullets=list(_in_the_app(tuning.given, answer.scenario)))
         yield Section(say("budget.title.seconds"), say("budget.slowest"), rows=list(_spending(answer)))
         yield _evidence(tuning, answer)
         if answer.smaller:
@@ -83,10 +83,12 @@ def _sleeping(container: str, time: Micros) -> list[str]:
     ]
 
 
-def _in_the_app(tuned: Scenario) -> Iterator[str]:
+def _in_the_app(given: Scenario, tuned: Scenario) -> Iterator[str]:
     service = tuned.service
     if service.keep_serving:
         yield say("budget.app.keep-serving", time=seconds(service.keep_serving))
+    elif given.service.keep_serving:
+        yield say("budget.app.close-at-once")
     if service.drain_deadline >= NEVER:
         yield say("budget.app.no-deadline")
     elif 0 < service.keep_serving < service.drain_deadline:
@@ -150,4 +152,6 @@ def _cost(cell: Cell) -> list[str]:
     deadline = cell.set["service.drain_deadline"].replace("s", " s")
     hit = [f"{name} {percent(loss.lost_share.value)}" for name, loss in worst_classes(cell) if loss.lost_share.value]
     killed, jobs = bounded(cell.kill_rate, percent), bounded(cell.jobs_per_run["lost"])
+    if sidecar := cell.sidecar_kill_rate.value:
+        killed += "\n" + say("budget.sidecar-too", rate=percent(sidecar))
     return [deadline, killed, bounded(cell.lost_per_run), hit[0] if hit else "–", jobs]

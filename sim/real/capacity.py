@@ -1,13 +1,12 @@
 """Whether this machine can play a run in time. A run that it cannot is refused, and never blamed on the service."""
 
-from collections import Counter
-from itertools import accumulate
+from bisect import bisect_left
 
 from sim.analysis.checks import failed_checks
 from sim.analysis.compare import SAME_TIME_ON_THE_WALL
 from sim.errors import InputError, Unsupported, located
 from sim.protocol.jobs import HEARTBEATS_PER_LEASE
-from sim.trace.events import Kind
+from sim.scenario.distributions import average
 from sim.trace.trace import Trace
 from sim.units import SECOND, show_time
 
@@ -32,7 +31,7 @@ def make_room(forecast: Trace, speed: float) -> None:
         raise Unsupported("a real run starts at most {limit} children", limit=MAX_CHILDREN)
     if (seconds := forecast.end / SECOND / speed) > MAX_WALL_SECONDS:
         raise Unsupported("this run would take {minutes:,.0f} minutes: raise --speed", minutes=seconds / 60)
-    if (rate := _busiest_second(forecast, speed)) > MAX_A_SECOND:
+    if (rate := _work_a_second(forecast) * speed) > MAX_A_SECOND:
         raise Unsupported(
             "{rate:,.0f} requests and jobs in one real second are more than can be timed ({limit:,}): "
             "lower --speed, or the load",
@@ -48,25 +47,20 @@ def make_room(forecast: Trace, speed: float) -> None:
     raise_file_limit(connections + connections // 4 + scenario.children.count + _SPARE_FILES)
 
 
-def _busiest_second(forecast: Trace, speed: float) -> float:
-    jobs, second = forecast.scenario.jobs, SECOND * speed
-    starts = [each.sent_at for each in forecast.requests] + [each.at for each in forecast.all(Kind.JOB_FETCHED)]
-    heartbeats = jobs.consumers * HEARTBEATS_PER_LEASE * second / jobs.lease
-    span = min(second, max(starts, default=0) or second)
-    return (
-        max(Counter(at // second for at in starts if at).values(), default=0) * second / max(span, second / 10)
-        + heartbeats
-    )
+def _work_a_second(forecast: Trace) -> float:
+    scenario, jobs = forecast.scenario, forecast.scenario.jobs
+    arriving = {request.traffic for request in forecast.requests if request.sent_at}
+    each_consumer = 1 / max(1, average(jobs.duration) + jobs.ack_takes) + HEARTBEATS_PER_LEASE / jobs.lease
+    return sum(scenario.traffic[name].rate for name in arriving) + jobs.consumers * each_consumer * SECOND
 
 
 def _most_connections(forecast: Trace) -> int:
     scenario = forecast.scenario
-    changes = [(each.sent_at, 1) for each in forecast.requests] + [
-        (each.ended_at + 1, -1) for each in forecast.requests
-    ]
     pooled = [each for each in scenario.traffic.values() if each.connection == "keep-alive"]
     idle = scenario.routing.proxies * sum(each.idle_connections for each in pooled)
-    return idle + max(accumulate(change for _, change in sorted(changes)), default=0)
+    ends = sorted(request.ended_at for request in forecast.requests)
+    open_then = (sent - bisect_left(ends, request.sent_at) for sent, request in enumerate(forecast.requests, 1))
+    return idle + max(open_then, default=0)
 
 
 def raise_file_limit(needed: int) -> None:

@@ -1,6 +1,7 @@
 """An HTTP client that never retries, and tells a refusal, a reset and each kind of answer apart. Loopback only."""
 
 import errno
+import select
 import socket
 import time
 from collections import deque
@@ -18,7 +19,7 @@ from sim.units import Micros
 LOOPBACK = "127.0.0.1"
 _END_OF_STATUS: dict[int, End] = {503: "rejected", 504: "cancelled"}
 _REDIAL_AFTER = 2 * POLL
-_PARSE_AT_A_STRETCH = 0.0005  # seconds, before the sockets are looked at again
+_READ_AT_A_STRETCH = 0.0005  # seconds, before the sockets are looked at again
 
 
 class Answer(NamedTuple):
@@ -39,7 +40,10 @@ class Client:
         self.clock, self.port, self.find_host = clock, port, find_host
         self.connections: set[Connection] = set()
         self.dialling: deque[tuple[Connection, OnAnswer, Callable[[Connection], object]]] = deque()
-        self._unparsed: deque[Callable[[], None]] = deque()
+        self._epoll = select.epoll()
+        self._readers: dict[int, Callable[[Micros], None]] = {}
+        self._unread: deque[tuple[Callable[[Micros], None], Micros]] = deque()
+        clock.loop.add_reader(self._epoll, self._stamp)
 
     def connect(self, on_connected: Callable[["Connection"], object], on_failed: OnAnswer) -> None:
         """In turn: behind a full backlog only the first in line keeps trying."""
@@ -76,34 +80,47 @@ class Client:
         result: tuple[Answer, Connection | None] = await answered
         return result
 
-    def parse_soon(self, parse: Callable[[], None]) -> None:
-        """Parsing is slow. Done a little at a time, it does not hold up the time stamps of a thousand answers."""
-        self._unparsed.append(parse)
-        if len(self._unparsed) == 1:
-            self.clock.loop.call_soon(self._parse_some)
+    def when_readable(self, fd: int, read: Callable[[Micros], None]) -> None:
+        """Call `read` once, with the time at which there was something to read."""
+        arm = self._epoll.modify if fd in self._readers else self._epoll.register
+        arm(fd, select.EPOLLIN | select.EPOLLONESHOT)
+        self._readers[fd] = read
 
-    def _parse_some(self) -> None:
-        until = time.monotonic() + _PARSE_AT_A_STRETCH
-        while self._unparsed and time.monotonic() < until:
-            self._unparsed[0]()
-            self._unparsed.popleft()
-        if self._unparsed:
-            self.clock.loop.call_soon(self._parse_some)
+    def forget(self, fd: int) -> None:
+        if self._readers.pop(fd, None):
+            self._epoll.unregister(fd)
+
+    def _stamp(self) -> None:
+        """Reading is slow. Done later, a little at a time, it does not hold up the stamps of a thousand answers."""
+        if not self._unread:
+            self.clock.loop.call_soon(self._read_some)
+        ready, now = self._epoll.poll(0), self.clock.now()
+        self._unread.extend([(self._readers[fd], now) for fd, _ in ready])
+
+    def _read_some(self) -> None:
+        until = time.monotonic() + _READ_AT_A_STRETCH
+        while self._unread and time.monotonic() < until:
+            read, at = self._unread.popleft()
+            read(at)
+        if self._unread:
+            self.clock.loop.call_soon(self._read_some)
 
     def close(self) -> None:
         self.dialling.clear()
         for connection in list(self.connections):
             connection.close()
+        if not self._epoll.closed:
+            self.clock.loop.remove_reader(self._epoll)
+            self._epoll.close()
 
 
 class Connection:
     def __init__(self, client: Client) -> None:
-        self._client, self._clock = client, client.clock
+        self._client = client
         self._socket: socket.socket | None = None
         self._dialled, self._host = 0.0, LOOPBACK
         self.local_address = ("", 0)  # once connected
         self._http = h11.Connection(h11.CLIENT)
-        self._inbox: list[tuple[Micros, bytes | None]] = []  # b"" is a clean close, None a reset
         self._status: int | None = None
         self._on_answer: OnAnswer | None = None
         self.on_closed_while_idle: Callable[[Micros], object] = lambda _: None
@@ -145,32 +162,26 @@ class Connection:
         self._on_answer, self._status = on_answer, None
         with suppress(ConnectionError):
             self._socket.send(head, socket.MSG_NOSIGNAL)
-        self._clock.loop.add_reader(self._socket.fileno(), self._receive, self._socket)
+        self._client.when_readable(self._socket.fileno(), self._receive)
 
-    def _receive(self, sock: socket.socket) -> None:
-        data: bytes | None
+    def _receive(self, at: Micros) -> None:
+        if self._socket is None:
+            return
+        data: bytes | None  # b"" is a clean close, None a reset
         try:
-            data = sock.recv(65_536)
-        except BlockingIOError:
+            data = self._socket.recv(65_536)
+        except BlockingIOError:  # it was stamped twice, and has been read
+            self._client.when_readable(self._socket.fileno(), self._receive)
             return
         except OSError:
             data = None
-        if not data:
-            self._clock.loop.remove_reader(sock.fileno())
-        self._inbox.append((self._clock.now(), data))
-        if len(self._inbox) == 1:
-            self._client.parse_soon(self._parse)
-
-    def _parse(self) -> None:
-        inbox, self._inbox = self._inbox, []
-        for at, data in inbox:
-            if self._socket is None:
-                return
-            if self._on_answer is None:
-                if not data:
-                    self.on_closed_while_idle(at)
-            elif end := self._end_after(data):
-                self._finish(self._on_answer, Answer(end, at, self._status))
+        if data:
+            self._client.when_readable(self._socket.fileno(), self._receive)
+        if self._on_answer is None:
+            if not data:
+                self.on_closed_while_idle(at)
+        elif end := self._end_after(data):
+            self._finish(self._on_answer, Answer(end, at, self._status))
 
     def _end_after(self, data: bytes | None) -> End | None:
         if data is None:
@@ -198,7 +209,7 @@ class Connection:
 
     def close(self) -> None:
         if self._socket:
-            self._clock.loop.remove_reader(self._socket.fileno())
+            self._client.forget(self._socket.fileno())
             self._socket.close()
             self._socket = None
             self._client.connections.discard(self)

@@ -33,14 +33,20 @@ class Progress(Struct, tag=True, omit_defaults=True):
     request: str
     accepted_at: Micros | None = None
     started_at: Micros | None = None
-    cause: EventId | None = None
+
+
+class Answered(Struct, tag=True):
+    """Why the app ended these requests as it did."""
+
+    requests: list[str]
+    cause: EventId
 
 
 class Late(Struct, tag=True):
     by: Micros
 
 
-Entry = Seen | Progress | Late
+Entry = Seen | Progress | Answered | Late
 
 
 def to_line(entry: Entry) -> bytes:

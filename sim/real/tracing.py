@@ -6,7 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from sim.protocol.retry import is_retried
-from sim.real.journal import Entry, Late, Progress, Seen
+from sim.real.journal import Answered, Entry, Late, Progress, Seen
 from sim.scenario.schema import Scenario
 from sim.trace.events import APP, POD, SIDECAR, Event, EventId, Kind
 from sim.trace.requests import Request
@@ -24,7 +24,10 @@ def assemble(source: Source, scenario: Scenario, entries: list[Entry], requests:
     by_name = {request.name: request for request in requests}
     for entry in entries:
         if isinstance(entry, Progress):
-            _add_progress(by_name[entry.request], entry, new_ids)
+            _add_progress(by_name[entry.request], entry)
+        elif isinstance(entry, Answered):
+            for name in entry.requests:
+                by_name[name].cause = new_ids[entry.cause]
     for request in trace.unserved:
         if request.cause is None and (cause := _what_cut(trace, request)):
             request.cause = cause.id
@@ -65,7 +68,7 @@ def _link_signals(events: list[Event]) -> None:
             event.cause = sent.get(event.signal)
 
 
-def _add_progress(request: Request, progress: Progress, new_ids: dict[EventId | None, EventId]) -> None:
+def _add_progress(request: Request, progress: Progress) -> None:
     def within_its_life(time: Micros) -> Micros:
         return min(max(time, request.sent_at), request.ended_at)
 
@@ -73,8 +76,6 @@ def _add_progress(request: Request, progress: Progress, new_ids: dict[EventId | 
         request.accepted_at = within_its_life(progress.accepted_at)
     if progress.started_at is not None:
         request.started_at = within_its_life(progress.started_at)
-    if progress.cause is not None and request.end != "reset":
-        request.cause = new_ids[progress.cause]
 
 
 def _what_cut(trace: Trace, request: Request) -> Event | None:
@@ -90,7 +91,10 @@ def _what_cut(trace: Trace, request: Request) -> Event | None:
 
 
 def delays(trace: Trace, entries: list[Entry]) -> Iterator[Micros]:
-    """How late the app's timers were, and how long each signal took from the kubelet to the app's own code."""
+    """How late the app's timers were, how long signals took to reach its code, and how long its exit took."""
+    ended = trace.first(Kind.SIGKILL_SENT, POD) or trace.first(Kind.PROCESS_EXITED, APP)
+    if ended and trace.source == "real":
+        yield (trace.time_of(Kind.CONTAINER_EXITED, POD) or 0) - ended.at
     yield from (entry.by for entry in entries if isinstance(entry, Late))
     for acted in [*trace.all(Kind.SHUTDOWN_BEGAN), *trace.all(Kind.SIGNAL_REPEATED)]:
         event: Event | None = acted

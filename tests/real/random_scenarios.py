@@ -113,7 +113,8 @@ def _nudges(scenario):
 def _story(scenario):
     trace = sim.simulate(scenario)
     steps = [
-        len(trace.all(kind)) for kind in (Kind.SHUTDOWN_BEGAN, Kind.SIGNAL_REPEATED, Kind.DRAINED, Kind.SIGKILL_SENT)
+        len(trace.all(kind))
+        for kind in (Kind.STOP_SIGNAL_SENT, Kind.SHUTDOWN_BEGAN, Kind.SIGNAL_REPEATED, Kind.DRAINED, Kind.SIGKILL_SENT)
     ]
     return (
         job_outcomes(trace),

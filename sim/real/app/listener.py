@@ -43,6 +43,13 @@ class Listener:
         self.accepted += connection is not None
         return connection
 
+    def take_backlog(self, *, closing: bool) -> list[socket.socket]:
+        """Those that wait now. Before a close, nobody is let in to take their places."""
+        waiting = self.queued()
+        if closing:
+            self._socket.listen(0)
+        return [connection for _ in range(waiting) if (connection := self.accept())]
+
     def stop_accepting(self) -> None:
         self.accepting = False
         self.watch(False)

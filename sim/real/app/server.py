@@ -1,5 +1,6 @@
 """The app's HTTP side: admission, the line for a worker, and the end of every request."""
 
+import socket
 from bisect import insort
 from collections.abc import Callable
 from functools import partial
@@ -8,7 +9,7 @@ from operator import attrgetter
 from sim.real.app.listener import Listener
 from sim.real.app.wire import Peer, Task
 from sim.real.app.world import World
-from sim.real.journal import Progress
+from sim.real.journal import Answered, Progress
 from sim.trace.events import EventId
 from sim.trace.requests import End
 from sim.units import Micros
@@ -59,10 +60,13 @@ class Server:
     def _accept(self, *, probe: bool = False) -> bool:
         connection = (self._probes if probe else self._listener).accept()
         if connection:
-            self._peers.add(peer := Peer(connection, self._clock, self._forget))
-            peer.watch(self._readable)
-            self._admit(peer.read(), self._listener.accepted)
+            self._welcome(connection, self._listener.accepted)
         return connection is not None
+
+    def _welcome(self, connection: socket.socket, place: int) -> None:
+        self._peers.add(peer := Peer(connection, self._clock, self._forget))
+        peer.watch(self._readable)
+        self._admit(peer.read(), place)
 
     def _readable(self, peer: Peer) -> None:
         if task := peer.read():
@@ -81,10 +85,10 @@ class Server:
         if not task.name:
             task.peer.answer("completed" if self._ready and not self._rejecting else "rejected", announce_close=False)
         elif self._rejecting:
-            self._answer(task, "rejected", self._closed_by)
+            self._answer([task], "rejected", self._closed_by)
         elif self._broken:
             self._note(Progress(task.name, self._clock.now(), self._clock.now()))
-            self._answer(task, "failed", self._broken_by)
+            self._answer([task], "failed", self._broken_by)
         else:
             self._note(Progress(task.name, accepted_at=self._clock.now()))
             task.place = place
@@ -100,25 +104,29 @@ class Server:
 
     def _finish(self, task: Task, due: Micros) -> None:
         del self._running[task]
-        self._answer(task, "completed", None)
+        self._answer([task], "completed", None)
         if self._service.concurrency:
             self._fill(due)
         if not self._running:
             self._on_less_work()
 
-    def _answer(self, task: Task, end: End, cause: EventId | None) -> None:
-        task.peer.answer(end, announce_close=self._announcing)
-        if self._closing_idle and task.peer.keep_alive:
-            task.peer.close()
-        if cause is not None:
-            self._note(Progress(task.name, cause=cause))
+    def _answer(self, tasks: list[Task], end: End, cause: EventId | None) -> None:
+        """The answers all go out first. There may be thousands, and the last should not wait for bookkeeping."""
+        for task in tasks:
+            task.peer.answer(end, announce_close=self._announcing)
+        if tasks and cause is not None:
+            self._note(Answered([task.name for task in tasks], cause))
+        for task in tasks:
+            if self._closing_idle and task.peer.keep_alive:
+                task.peer.close()
 
     def _cut(self, chosen: Callable[[Task], bool], end: End, cause: EventId | None) -> None:
-        for task in filter(chosen, [*self._running, *self._waiting]):
+        tasks = list(filter(chosen, [*self._running, *self._waiting]))
+        self._answer(tasks, end, cause)
+        for task in tasks:
             if task.timer:
                 task.timer.cancel()
                 del self._running[task]
-            self._answer(task, end, cause)
         self._waiting = [task for task in self._waiting if not chosen(task)]
         self._fill()
         self._on_less_work()
@@ -137,17 +145,19 @@ class Server:
     def close_admission(self, cause: EventId) -> None:
         if self._closed_by is not None:
             return
-        self._closed_by = cause
+        self._closed_by, admission = cause, self._service.admission
+        first, backlog = self._listener.accepted + 1, []
         # With no limit on workers, whatever is in the backlog has only just come.
         if self._service.serve_backlog or not self._service.concurrency:
-            for _ in range(self._listener.queued()):
-                self._accept()
-        self._rejecting = self._service.admission == "reject"
+            backlog = self._listener.take_backlog(closing=admission == "close")
         for listener in (self._listener, self._probes):
-            if self._service.admission == "close":
+            if admission == "close":
                 listener.close()
-            elif self._service.admission == "stop-accepting":
+            elif admission == "stop-accepting":
                 listener.stop_accepting()
+        for place, connection in enumerate(backlog, first):
+            self._welcome(connection, place)
+        self._rejecting = admission == "reject"
         self._fill()
 
     def end_streams(self, cause: EventId) -> None:

@@ -44,6 +44,7 @@ class Peer:
         with suppress(OSError, h11.RemoteProtocolError):
             http.receive_data(self._socket.recv(65_536))
             if isinstance(request := http.next_event(), h11.Request):
+                self._socket.setblocking(True)  # with a timeout, each send would poll first
                 self.keep_alive, self.busy = (b"connection", b"close") not in request.headers, True
                 match request.target.decode().split("/"):
                     case ["", route, work, name] if work.isdigit():

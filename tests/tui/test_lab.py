@@ -6,8 +6,9 @@ from sim.lab import Lab, built_in_labs, load_lab, make_lab, run_lab
 from tests.lab.notation import brief
 from tui import text
 from tui.app import GracelabApp
-from tui.lab.dialogs import ChoiceDialog, SaveDialog
+from tui.lab.dialogs import ChoiceDialog
 from tui.screens.lab import LabScreen
+from tui.screens.save import SaveScreen
 from tui.text.steps import lab_title
 from tui.widgets.lines import width_of
 
@@ -96,7 +97,7 @@ def test_saving_asks_before_it_replaces_a_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (path := tmp_path / "my-lab.toml").write_text("mine")
     *_, (top,) = play(Lab(()), "s", "f", "enter")
-    assert isinstance(top, SaveDialog) and path.read_text() == "mine"
+    assert isinstance(top, SaveScreen) and path.read_text() == "mine"
 
 
 def test_leaving_asks_about_unsaved_steps():

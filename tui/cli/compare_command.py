@@ -9,18 +9,24 @@ import typer
 import sim
 from sim.analysis.close_calls import EXCUSED
 from sim.analysis.compare import Comparison, Difference, Side, compare, difference_of
-from sim.reading.files import SHIPPED
-from sim.trace.storage import is_trace
 from sim.trace.trace import Trace
 from sim.units import NEVER, to_seconds
-from tui.cli.options import AsJson, Assignments, ScenarioOrTrace, Seed, Speed, complete_scenario, open_trace
+from tui.cli.options import (
+    AsJson,
+    Assignments,
+    ScenarioOrTrace,
+    Seed,
+    Speed,
+    complete_scenario,
+    open_trace,
+    saved_trace,
+)
 from tui.cli.output import console, print_json, progress, require_terminal
 from tui.comparison import tables, words
 from tui.comparison.lanes import PairedLanes
 from tui.text import say
 from tui.widgets.lines import MUTED, Line, Run, hanging, to_text
 
-RECORDING = "recording"
 MOST_PRINTED, MOST_IN_JSON = 8, 1_000
 
 Other = Annotated[
@@ -40,7 +46,7 @@ def command(
 ) -> None:
     if screen:
         require_terminal()
-    runs = _open([_resolve(name) for name in (first, other) if name is not None], assignments, seed)
+    runs = _open([name for name in (first, other) if name is not None], assignments, seed)
     a, b = runs if len(runs) == 2 else _with_its_twin(runs[0], speed)
     if save:
         sim.save_trace(b, save)
@@ -53,14 +59,9 @@ def command(
         raise typer.Exit(1)
 
 
-def _resolve(name: str) -> str:
-    shipped = name == RECORDING and not Path(name).is_file()
-    return str(SHIPPED / "recordings" / "interview.jsonl") if shipped else name
-
-
 def _open(sources: list[str], assignments: list[str] | None, seed: int | None) -> list[Trace]:
     """--set and --seed change each scenario. Beside one, a saved trace stays as it is."""
-    saved = [is_trace(Path(source)) for source in sources]
+    saved = [saved_trace(source) is not None for source in sources]
     return [
         open_trace(source) if is_saved and not all(saved) else open_trace(source, assignments, seed)
         for source, is_saved in zip(sources, saved, strict=True)

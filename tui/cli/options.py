@@ -39,11 +39,18 @@ def changes_of(assignments: list[str] | None, seed: int | None) -> dict[str, Any
         return parse_assignments(assignments or []) | ({} if seed is None else {"seed": seed})
 
 
+def saved_trace(source: str) -> Path | None:
+    """The trace file that `source` means, if it means one. `recording` is the real run that comes with gracelab."""
+    if is_trace(Path(source)):
+        return Path(source)
+    return SHIPPED / "recordings" / "interview.jsonl" if source == "recording" else None
+
+
 def open_scenario(source: str, assignments: list[str] | None = None, seed: int | None = None) -> Scenario:
     """A trace stands for the scenario that it holds."""
     changes = changes_of(assignments, seed)
-    if is_trace(Path(source)):
-        scenario = sim.load_trace(source).scenario
+    if path := saved_trace(source):
+        scenario = sim.load_trace(path).scenario
         with located(source):
             return sim.change(scenario, changes)
     return sim.load(source, changes)
@@ -51,9 +58,9 @@ def open_scenario(source: str, assignments: list[str] | None = None, seed: int |
 
 def open_trace(source: str, assignments: list[str] | None = None, seed: int | None = None) -> Trace:
     """A saved trace as it is, or the model's run of a scenario."""
-    if not is_trace(Path(source)):
+    if (path := saved_trace(source)) is None:
         return sim.simulate(open_scenario(source, assignments, seed))
     if assignments or seed is not None:
         with located(source):
             raise InputError("is a finished run, so --set and --seed cannot change it; `gracelab run` runs it again")
-    return sim.load_trace(source)
+    return sim.load_trace(path)

@@ -15,11 +15,12 @@ from sim.errors import InputError
 from sim.lab import Lab, Step, built_in_labs
 from sim.lab.sandbox import Sandbox
 from sim.lab.schema import MAIN, WAIT_FOR_A_SIGNAL, Do
-from tui.lab.dialogs import ChoiceDialog, SaveDialog
+from tui.lab.dialogs import ChoiceDialog
 from tui.lab.keys import HELP, MOVING, ORDERS, legend, worded
 from tui.lab.panels import Explanation, Heading, StepList, notes_on_threads
 from tui.marks import MARKS
 from tui.screens.help import HelpScreen
+from tui.screens.save import SaveScreen
 from tui.text import say
 from tui.text.steps import call_name, lab_title, short
 from tui.widgets.key_hints import KeyHints
@@ -183,7 +184,8 @@ class LabScreen(Screen[None]):
             elif path:
                 self.redraw(say("lab.screen.saved", path=str(path)))
 
-        self.app.push_screen(SaveDialog(self.sandbox), saved)
+        suggested = f"{self.sandbox.lab.name or 'my-lab'}.toml"
+        self.app.push_screen(SaveScreen(say("lab.dialog.save"), suggested, self.sandbox.save), saved)
 
     def action_help(self) -> None:
         self.app.push_screen(HelpScreen(say("lab.screen.name"), worded(HELP), f"{say('lab.screen.about')}\n{legend()}"))

@@ -12,6 +12,7 @@ from textual.binding import Binding, BindingType
 
 import sim
 from sim.errors import InputError
+from sim.reading.files import write_whole
 from sim.scenario.schema import Scenario
 from sim.scenario.writing import to_toml
 from sim.trace.state import Moment
@@ -236,7 +237,8 @@ class ReplayScreen(Viewer):
             return
         scenario = self.trace.scenario
         suggested = f"{Path(scenario.name).name or 'scenario'}-what-if.toml"
-        self.app.push_screen(SaveScreen(say("whatif.save.title"), suggested, to_toml(scenario)), saved)
+        dialog = SaveScreen(say("whatif.save.title"), suggested, lambda path: write_whole(path, to_toml(scenario)))
+        self.app.push_screen(dialog, saved)
 
     def action_pin(self) -> None:
         self.experiment.pinned = self.trace

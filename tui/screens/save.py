@@ -1,5 +1,6 @@
-"""Saving a scenario under a name that the user types."""
+"""Saving a scenario or a lab under a name that the user types."""
 
+from collections.abc import Callable
 from os.path import lexists
 from pathlib import Path
 from typing import ClassVar
@@ -11,20 +12,19 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Label
 
 from sim.errors import InputError
-from sim.reading.files import write_whole
 from tui.text import say, say_error
 from tui.widgets.key_hints import KeyHints
 
 
 class SaveScreen(ModalScreen[Path]):
-    """Writes `text` and returns the path. A file that exists is replaced only after a second Enter."""
+    """Calls `write` and returns the path. A file that exists is replaced only after a second Enter."""
 
     CSS_PATH = "save.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
-    def __init__(self, title: str, suggested: str, text: str) -> None:
+    def __init__(self, title: str, suggested: str, write: Callable[[Path], None]) -> None:
         super().__init__()
-        self._heading, self._text = title, text
+        self._heading, self._write = title, write
         self._input, self._problem = Input(suggested, compact=True), Label(markup=False, classes="problem")
         self._warned_of: Path | None = None
 
@@ -49,7 +49,7 @@ class SaveScreen(ModalScreen[Path]):
             self._problem.update(say("whatif.save.exists", path=path))
             return
         try:
-            write_whole(path, self._text)
+            self._write(path)
         except InputError as error:
             self._problem.update(say_error(error))
         else:

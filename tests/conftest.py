@@ -15,7 +15,7 @@ settings.load_profile("seeded")
 def a_fresh_user(monkeypatch, tmp_path):
     """English, and a data folder of the test's own."""
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
+    monkeypatch.setenv("GRACELAB_DATA", str(tmp_path / "data"))
     monkeypatch.setenv("COLUMNS", "120")
     text.set_language("en")
 

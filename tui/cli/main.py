@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
 from importlib import import_module
-from importlib.util import find_spec
+from io import TextIOWrapper
 from typing import Annotated, Any
 
 import typer
@@ -23,13 +23,15 @@ BAD_INPUT, UNSUPPORTED, CLOSED_PIPE = 2, 3, 141
 
 
 def main(arguments: list[str] | None = None) -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):  # glyphs and Chinese must survive a redirection on Windows too
+            stream.reconfigure(encoding="utf-8", errors="replace")
     arguments = _ending_cleanly(_take_language)(sys.argv[1:] if arguments is None else arguments)
     app = typer.Typer(help=say("cli.about"), pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_ending_cleanly(_root()))
     for name in _commands_needed(arguments):
-        if find_spec(f"tui.cli.{name}_command"):
-            command = import_module(f"tui.cli.{name}_command").command
-            app.command(name, help=say(f"cli.command.{name}"), epilog=say("cli.epilog"))(_ending_cleanly(command))
+        command = import_module(f"tui.cli.{name}_command").command
+        app.command(name, help=say(f"cli.command.{name}"), epilog=say("cli.epilog"))(_ending_cleanly(command))
     app(arguments, prog_name="gracelab", obj=arguments)  # Typer drops a `--`, and probe must know where it stood
 
 

@@ -15,7 +15,7 @@ from sim.course.topics import TOPICS
 from sim.errors import InputError, located
 from sim.lab.loading import LABS, load_lab
 from sim.lab.schema import MAX_STEPS, Lab
-from sim.reading.files import SHIPPED, read_toml
+from sim.reading.files import SHIPPED, read_versioned
 from sim.reading.names import printable
 from sim.reading.tables import ListOf, Table, read_table
 from sim.reading.values import Choice, Count, Value
@@ -120,7 +120,7 @@ def read_level(path: Path) -> Level:
     """Checks the file's form. What only a run can tell is checked when the level is opened."""
     number, name = number_and_name(path)
     with located(name if number else path):
-        file = read_table(LevelFile, read_toml(path))
+        file = read_table(LevelFile, read_versioned(path))
         _check_keys(file)
     return Level(**msgspec.structs.asdict(file), path=path, name=name, number=number)
 

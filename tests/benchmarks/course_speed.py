@@ -14,39 +14,46 @@ from timing import seconds
 from sim.course.catalogue import level_names, levels
 from sim.course.level import read_level
 from sim.course.opening import open_level
-from sim.course.progress import ProgressFile
 
 
-async def timed(pilot, key):
-    """The key and the first frames after it. The run goes on playing, at a few milliseconds a frame."""
+async def timed(app, key, has_happened):
+    """Until the screen has drawn what the key caused. Pilot.press would also wait while the run then plays."""
     start = time.process_time()
-    await pilot.press(key)
+    app.simulate_key(key)
+    while not has_happened(app.screen):
+        await asyncio.sleep(0.002)
+    await app.screen.wait_for_refresh()
     return time.process_time() - start
+
+
+def is_open(screen):
+    return all(part.size.area for part in screen.query(".stage, Lanes")) and screen.query(".stage")
+
+
+def is_judged(screen):
+    return screen.finished or not getattr(screen, "waiting", True)
 
 
 async def play(pilot):
     figures = {"open": {}, "judge": {}}
-    for name in level_names():
-        figures["open"][name] = await timed(pilot, "enter")
-        if pilot.app.screen.level.knobs:
-            await pilot.press("s")
-            figures["judge"][name] = await timed(pilot, "space")
-        else:
-            figures["judge"][name] = await timed(pilot, "1")
+    for level in levels():
+        figures["open"][level.name] = await timed(pilot.app, "enter", is_open)
+        await pilot.press(*(["s"] if level.knobs else []))
+        key = "space" if level.knobs else str(pilot.app.screen.right + 1)
+        figures["judge"][level.name] = await timed(pilot.app, key, is_judged)
         await pilot.press("escape", "down")
     return figures
 
 
 def inside():
-    from tui.app import GracelabApp
-    from tui.course.map import MapScreen
+    from tui.course.map import course_app
 
     async def drive(pilot):
         await asyncio.sleep(0.5)
         os.write(1, json.dumps(await play(pilot)).encode())
         pilot.app.exit()
 
-    GracelabApp(MapScreen(ProgressFile())).run(auto_pilot=drive, size=(120, 40))
+    course_app("all", None).run(auto_pilot=drive, size=(120, 40))
 
 
 def report(what, times):

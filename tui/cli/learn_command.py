@@ -42,7 +42,6 @@ def command(
         print_levels([level] if level else levels(path), ProgressFile(), as_json)
         return
     require_terminal()
-    from tui.app import GracelabApp
-    from tui.course.map import MapScreen
+    from tui.course.map import course_app
 
-    GracelabApp(MapScreen(ProgressFile(), path, level)).run()
+    course_app(path, level).run()

@@ -36,7 +36,7 @@ class ChallengeScreen(LevelScreen):
         self._challenge, self._attempt = challenge, challenge.as_shipped
         self._held = dict(challenge.start)
         self._keys_by_label = _by_label(challenge)
-        self._stage, self._form = stage_for(self._attempt.run, self.level.teaches), SettingsForm(self._settings())
+        self._stage, self._form = stage_for(self._attempt.run, self.level), SettingsForm(self._settings())
         self._hints_given = 0
 
     def parts(self) -> tuple[Widget, Widget]:

@@ -1,13 +1,14 @@
 """Where a level's run is shown: the lanes of a scenario, or the steps and threads of a lab."""
 
 from collections import deque
-from collections.abc import Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical, VerticalScroll
 
 from sim.analysis.narration import describe
+from sim.course.level import Level
 from sim.course.setups import Run as LevelRun
+from sim.protocol.kubelet import MINIMUM_AFTER_SIGNAL
 from sim.trace.events import APP
 from sim.trace.processes import ProcessTable
 from sim.trace.state import Moment, moment_at, moment_of
@@ -35,12 +36,14 @@ DISPENSABLE = ("child", "job", "routing", "unserved", "in-flight")
 class PodStage(Vertical):
     """The lanes up to the playhead, and under them the latest events."""
 
-    def __init__(self, trace: Trace, topics: Sequence[str]) -> None:
+    def __init__(self, trace: Trace, level: Level) -> None:
         super().__init__(classes="stage")
-        about = {group for group in ("job", "child") if any(group in topic for topic in topics)}
+        self._level = level
+        about = {group for group in ("job", "child") if any(group in topic for topic in level.teaches)}
         self._dispensable = [group for group in DISPENSABLE if group not in about]
         self._take(trace)
         self._lanes = Lanes(self.playhead, self.playhead.moment, hide_future=True)
+        self._lanes.display = False  # until it is known how many fit
         self._log = Drawing(self._draw_log)
         self._frames: deque[Moment] = deque()
 
@@ -53,6 +56,9 @@ class PodStage(Vertical):
             playhead.end = moment_at(trace, self._told[-1].at)
             kills = [line.at for line in self._timeline.lines if line.kind == "sigkill"]
             self._timeline = self._timeline._replace(end=min(self._timeline.end, max([playhead.end.at, *kills])))
+        if self._level.stops:  # the length of the axis must not give a prediction away
+            latest_kill = trace.scenario.pod.grace + MINIMUM_AFTER_SIGNAL
+            self._timeline = self._timeline._replace(end=max(self._timeline.end, latest_kill))
 
     def compose(self) -> ComposeResult:
         yield from (self._lanes, self._log)
@@ -73,6 +79,7 @@ class PodStage(Vertical):
         self.playhead.timeline = self._timeline._replace(lanes=lanes)
         self._lanes.show(self.playhead, self.playhead.moment)
         self._lanes.allow(room)
+        self._lanes.display = True
 
     def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
         """Play on to `until`, or to the end. Another run, or an earlier moment, plays from the start."""
@@ -112,9 +119,10 @@ class LabStage(Horizontal):
         super().__init__(classes="stage")
         self._run, self._done, self._asking = run, 0, False
         self._steps, self._threads = Drawing(self._draw_steps), ThreadsView()
+        self._window = VerticalScroll(self._threads, can_focus=False)
 
     def compose(self) -> ComposeResult:
-        yield from (self._steps, VerticalScroll(self._threads, can_focus=False))
+        yield from (self._steps, self._window)
 
     def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
         """While `asking`, the next step is in sight too."""
@@ -122,6 +130,8 @@ class LabStage(Horizontal):
         process = ProcessTable(event for event in run.events if event.at <= self._done)[APP]
         self._threads.show(process, notes_on_threads(None if asking or not self._done else run.steps[self._done - 1]))
         self._steps.redraw()
+        # If the process does not fit, the threads matter more than the dispositions above them.
+        self.call_after_refresh(self._window.scroll_end, animate=False)
 
     def _draw_steps(self, width: int, height: int) -> list[Line]:
         lines, last = [], self._done + self._asking
@@ -133,5 +143,5 @@ class LabStage(Horizontal):
         return lines[-height:]
 
 
-def stage_for(run: LevelRun, topics: Sequence[str]) -> PodStage | LabStage:
-    return PodStage(run.trace, topics) if run.trace else LabStage(run)
+def stage_for(run: LevelRun, level: Level) -> PodStage | LabStage:
+    return PodStage(run.trace, level) if run.trace else LabStage(run)

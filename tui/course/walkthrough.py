@@ -16,7 +16,7 @@ class WalkthroughScreen(ChoosingScreen):
     def __init__(self, walkthrough: Walkthrough, sitting: Sitting) -> None:
         super().__init__(walkthrough.level, sitting)
         self._run, self._predictions = walkthrough.run, walkthrough.predictions
-        self._stage = stage_for(self._run, self.level.teaches)
+        self._stage = stage_for(self._run, self.level)
         self._results: list[bool] = []
 
     def parts(self) -> tuple[Widget, Widget]:

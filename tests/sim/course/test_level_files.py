@@ -72,6 +72,7 @@ def stop(**keys):
     ("written", "message"),
     [
         (REPAIR | {"kind": "repare"}, "kind: 'repare' is not known; did you mean 'repair'"),
+        (REPAIR | {"format": 2, "novel": 1}, "newer"),
         (REPAIR | {"lab": "merge"}, "either a scenario or a lab"),
         (REPAIR | {"suspects": ["backlog"]}, "suspects: has no meaning"),
         (REPAIR | {"kind": "break", "goals": []}, "goals: is missing"),

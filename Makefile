@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint
+.PHONY: run test lint agree bench docs
 
 run: .venv/installed
 	$(BIN)/gracelab
@@ -16,6 +16,18 @@ lint: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# The model against real processes: every built-in scenario and lab, and random ones.
+agree: .venv/dev-installed
+	$(BIN)/python -m tests.real.agreement
+	$(BIN)/python tests/real/lab_agreement.py
+
+bench: .venv/dev-installed
+	for script in tests/benchmarks/*_speed.py; do echo "== $$script"; $(BIN)/python $$script || exit; done
+
+docs: .venv/dev-installed
+	$(BIN)/python docs/make_pages.py
+	$(BIN)/python docs/make_pictures.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

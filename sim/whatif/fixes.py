@@ -41,8 +41,6 @@ def find_fix(trace: Trace, subject: Subject) -> Fix | None:
         else:
             best = attempt if best is None or len(attempt.still_fails) < len(best.still_fails) else best
             problem = next((name for name in attempt.still_fails if name not in failing), None)
-    if best is None and isinstance(subject, Request) and subject.end == "reset":
-        return find_fix(trace, "requests-settled")  # too long to save, but it can still get a defined answer
     return best
 
 
@@ -57,7 +55,9 @@ def find_fixes(trace: Trace) -> dict[str, Fix | None]:
 
 def is_harmed(trace: Trace, subject: Subject) -> bool:
     if isinstance(subject, Request):
-        return any(each.lost for each in _same_request(trace, subject))
+        # For a request that was cut off, a defined answer at the deadline is repair enough.
+        tolerated = None if subject.end == "cancelled" else "cancelled"
+        return any(each.lost and each.end != tolerated for each in _same_request(trace, subject))
     if subject in CHECKS:
         return CHECKS[subject](trace).verdict == "fail"
     if job := job_outcomes(trace).get(subject):

@@ -36,6 +36,11 @@ def test_a_cancelled_request_gets_the_time_that_it_needs():
     assert find_fix(trace, trace.requests[0]).trace.unserved == []
 
 
+def test_for_a_reset_request_a_defined_answer_is_enough():
+    trace = sim.simulate(sim.load("shell-pid1"))
+    assert find_fix(trace, trace.unserved[0]).changes == {"pod.entrypoint": "script-exec"}
+
+
 @pytest.mark.parametrize(("name", "check"), [("stuck-child", "children-reaped"), ("interview", "exit-in-time")])
 def test_no_fix_is_offered_where_none_works_or_none_is_needed(name, check):
     assert find_fix(sim.simulate(sim.load(name)), check) is None

@@ -47,7 +47,11 @@ def fix_lines(before: Trace, fix: "Fix") -> list[str]:
     old, new = _damage(before), _damage(fix.trace)
     moved = [say(f"cause.moved.{name}", old=old[name], new=new[name]) for name in old if old[name] != new[name]]
     rest = say("cause.still-fails", checks=", ".join(fix.still_fails)) if fix.still_fails else say("cause.none-fails")
-    return [say("cause.fix", changes=changes), *([say("cause.tried", moved=", ".join(moved))] if moved else []), rest]
+    lines = [say("cause.fix", changes=changes), *([say("cause.tried", moved=", ".join(moved))] if moved else [])]
+    counts = count_requests(fix.trace)
+    if count_requests(before)["lost"] < counts["lost"] == counts["cancelled"]:
+        lines.append(say("cause.only-cancelled"))
+    return [*lines, rest]
 
 
 def _damage(trace: Trace) -> dict[str, object]:

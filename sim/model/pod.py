@@ -52,11 +52,12 @@ class Pod:
             sidecar = Sidecar(world, self._service.lose_dependencies)
             after = self._container if scenario.sidecar.kind == "native" else None
             clock.start(stop_container(world, sidecar, deleted, after))
+        clock.start(stop_container(world, self._container, deleted))
+        yield clock.at(0, KILL)  # it has set its timer now, so in a tie the stop signal comes before a further one
         for extra in scenario.signals:
             clock.call_at(extra.at, KILL if extra.signal == "SIGKILL" else SIGNAL, partial(self._send, extra))
         for fault in scenario.faults:
             clock.call_at(fault.at, COMPLETION, partial(self._break, fault))
-        yield from stop_container(world, self._container, deleted)
 
     def _send(self, extra: ExtraSignal) -> None:
         if self._container.running:

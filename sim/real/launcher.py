@@ -5,7 +5,7 @@ namespace. It imports only the standard library, to start fast. When its line to
 reason, it kills everything that it started.
 """
 
-# ruff: noqa: PTH102, PTH123 (pathlib is slow to import)
+# ruff: noqa: PTH102, PTH123, PTH208 (pathlib is slow to import)
 import ctypes
 import os
 import resource
@@ -98,7 +98,7 @@ def _fork(live: Callable[[], NoReturn]) -> int:
 
 def _pause() -> NoReturn:
     """PID 1 of a shared namespace only reaps."""
-    os.closerange(0, os.sysconf("SC_OPEN_MAX"))
+    os.closerange(0, 1 + max(map(int, os.listdir("/proc/self/fd"))))
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
         signal.pause()

@@ -39,7 +39,7 @@ class Exit(NamedTuple):
 def require_linux() -> None:
     if sys.platform != "linux":
         raise Unsupported(
-            "real processes need Linux: use WSL 2 or a virtual machine. The model and saved traces work everywhere"
+            "real processes need Linux: use WSL 2 or a virtual machine, or see `gracelab compare recording`"
         )
 
 

@@ -68,9 +68,9 @@ class Supervisor:
         deleted = self.journal.record(Kind.POD_DELETED, POD)
         if scenario.routing.removed_by == "deletion":
             self.proxies.remove_endpoint("deletion", deleted, 0)
+        self.kubelet.stop(Stop(pod.grace, self.plan.pre_stop, pod.pre_stop_fails_after, pod.stop_signal), deleted)
         for extra in scenario.signals:
             self.kubelet.send_extra(extra.at, extra.signal)
-        self.kubelet.stop(Stop(pod.grace, self.plan.pre_stop, pod.pre_stop_fails_after, pod.stop_signal), deleted)
         for listener in self.on_deletion:
             listener(deleted)
 

@@ -94,6 +94,8 @@ def _draw(chance, seed):
 
 def is_a_race(scenario):
     """Only requests can be too close to call. So a tenth of a second must decide nothing else."""
+    if scenario.service.handler == "signalfd" and scenario.service.forgot_to_block != "nobody":
+        return True  # Linux wakes the reader and the forgetful thread, and either may get there first
     story = _story(scenario)
     return any(_story(sim.change(scenario, change)) != story for change in _nudges(scenario))
 

@@ -81,9 +81,9 @@ class Container:
             raise
         self.isolated = what == "isolated"
 
-    def _hear(self) -> tuple[str, int]:
+    def _hear(self, flags: int = 0) -> tuple[str, int]:
         # If the launcher itself was killed, its death has sent SIGKILL to the command.
-        what, number = (self._line.recv(100).decode() or f"lost {-linux.NUMBERS['SIGKILL']}").split()
+        what, number = (self._line.recv(100, flags).decode() or f"lost {-linux.NUMBERS['SIGKILL']}").split()
         return what, int(number)
 
     @property
@@ -101,7 +101,7 @@ class Container:
             poll = select.poll()
             poll.register(self._line, select.POLLIN)
             if poll.poll(None if timeout is None else timeout * 1000):
-                self._exit = Exit.of(self._hear()[1])
+                self._exit = Exit.of(self._hear(socket.MSG_PEEK)[1])  # so that `fileno` stays readable
         return self._exit
 
     def send_signal(self, signal: linux.Signal) -> None:

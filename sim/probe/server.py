@@ -13,7 +13,7 @@ MAX_PATH = 4000
 WAIT = 20 * SECOND
 _LONGEST_WORK = 2**31 - 1  # milliseconds: many runtimes keep a timer in 32 bits
 _NO_PLACE_IN_A_PATH = re.compile(r"[\x00-\x20\x7f\ud800-\udfff#\\]")
-_MISTYPED_GAP = re.compile(r"\{(?!ms\})\s*(ms|s|sec|seconds|millis)\s*\}|\$\{ms\}|\{\{ms\}\}", re.IGNORECASE)
+_MISTYPED_GAP = re.compile(r"\{(?!(?-i:ms)\})\s*(ms|s|sec|seconds|millis)\s*\}|\$\{ms\}|\{\{ms\}\}", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -64,7 +64,7 @@ def _idle(base: Scenario, signal_at: Micros) -> Scenario:
 def _busy(base: Scenario, signal_at: Micros) -> Scenario:
     """Any close can cross with a request. Retries keep that accident out of the verdict."""
     busy = Traffic(in_flight=1, rate=50, duration=350 * MILLISECOND, connection="keep-alive", idle_connections=0)
-    return _with(base, {"busy": busy}, Routing(retry="idempotent"))
+    return _with(base, {"busy": busy}, Routing(retry="status"))
 
 
 def _silent(base: Scenario, signal_at: Micros) -> Scenario:

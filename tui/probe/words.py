@@ -14,7 +14,9 @@ from tui.text import say
 
 
 def level_of(finding: Finding) -> Level:
-    return levels_for(FAULTS[finding.name].topic)[0]
+    """The one that teaches most of its topics."""
+    topics = set(FAULTS[finding.name].topics.split())
+    return max(levels_for(*topics), key=lambda level: len(topics.intersection(level.teaches)))
 
 
 def explained(finding: Finding) -> dict[str, str]:
@@ -40,8 +42,8 @@ def result_line(result: Result) -> str:
     counts, at = count_requests(trace), show_time(trace.time_of(Kind.CONTAINER_EXITED, POD) or 0)
     killed = trace.first(Kind.SIGKILL_SENT, POD)
     ended = say("probe.ended.killed", at=at) if killed else say("probe.ended.exited", code=exit_code(trace), at=at)
-    ends = [f"{counts[end]:,} {say(f'word.{end}')}" for end in (*ENDS, "retried") if counts[end]]
-    return say("probe.ended.with-requests", ended=ended, ends=", ".join(ends)) if ends else ended
+    ends = [say("probe.ended.count", n=counts[end], end=say(f"word.{end}")) for end in (*ENDS, "retried") if counts[end]]
+    return say("probe.ended.with-requests", ended=ended, ends=say("probe.ended.comma").join(ends)) if ends else ended
 
 
 def failures(result: Result) -> dict[str, str]:

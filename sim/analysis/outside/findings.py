@@ -118,7 +118,9 @@ def _waited(view: View, request: Request) -> bool:
 
 def closes_before_routing(view: View) -> Evidence | None:
     turned_away = [each for each in view.trace.unserved if each.end in ("refused", "rejected") and each.lost]
-    routed = [each for each in turned_away if each.proxy != DIRECT and not _waited(view, each)]
+    caught_up = max((event.at for event in view.trace.all(Kind.PROXY_CAUGHT_UP)), default=view.trace.end)
+    early = [each for each in turned_away if not each.reused or each.sent_at < caught_up]
+    routed = [each for each in early if each.proxy != DIRECT and not _waited(view, each)]
     lost = [each for each in routed if not view.kill or each.ended_at < view.kill.at]
     if not lost:
         return None
@@ -184,32 +186,33 @@ def exits_too_late(view: View) -> Evidence | None:
 
 class Fault(NamedTuple):
     find: Callable[[View], Evidence | None]
-    topic: str  # of the course
-    checks: str  # those that it can make fail, between spaces
+    topics: str  # of the course, between spaces
+    checks: str  # those that it can make fail
 
 
 _ALL_STEPS = "signal-delivered readiness-failed admission-closed requests-settled"
+_OLD_CONNECTIONS = "rule.quiescing ask.in-flight admission-closed"
 
 # Causes stand before their consequences.
 FAULTS = {
     "signal-ignored": Fault(signal_ignored, "twist.pid-1", f"{_ALL_STEPS} exit-in-time"),
     "signal-not-forwarded": Fault(signal_not_forwarded, "rule.delivery", f"{_ALL_STEPS} exit-in-time"),
     "wrapper-exits-first": Fault(wrapper_exits_first, "twist.shells", _ALL_STEPS),
-    "instant-death": Fault(instant_death, "ask.runtime", _ALL_STEPS),
+    "instant-death": Fault(instant_death, "ask.runtime signal-delivered", _ALL_STEPS),
     "second-signal-cuts-drain": Fault(second_signal_cuts_drain, "rule.second-signal", "cleanup-once"),
     "no-drain-deadline": Fault(no_drain_deadline, "mistake.no-deadline", "exit-in-time"),
     "admits-without-end": Fault(admits_without_end, "mistake.readiness-only", "admission-closed exit-in-time"),
-    "keep-alive-holds-drain": Fault(keep_alive_holds_drain, "rule.quiescing", "admission-closed exit-in-time"),
-    "silent-connection-holds-drain": Fault(silent_connection_holds_drain, "rule.draining", "exit-in-time"),
-    "keep-alive-closes-silently": Fault(keep_alive_closes_silently, "rule.quiescing", ""),
+    "keep-alive-holds-drain": Fault(keep_alive_holds_drain, _OLD_CONNECTIONS, "admission-closed exit-in-time"),
+    "silent-connection-holds-drain": Fault(silent_connection_holds_drain, _OLD_CONNECTIONS, "exit-in-time"),
+    "keep-alive-closes-silently": Fault(keep_alive_closes_silently, _OLD_CONNECTIONS, ""),
     "left-in-backlog": Fault(left_in_backlog, "twist.backlog", ""),
     "closes-before-routing": Fault(closes_before_routing, "twist.routing-lag", ""),
     "errors-while-draining": Fault(errors_while_draining, "mistake.dependencies-first", ""),
     "exits-before-drained": Fault(exits_before_drained, "requests-settled", ""),
     "exit-zero-with-losses": Fault(exit_zero_with_losses, "twist.exit-zero", ""),
-    "readiness-stays-green": Fault(readiness_stays_green, "readiness-failed", "readiness-failed"),
+    "readiness-stays-green": Fault(readiness_stays_green, "mistake.readiness-only", "readiness-failed"),
     "children-killed": Fault(children_killed, "mistake.children", ""),
-    "zombies": Fault(zombies, "rule.children", ""),
+    "zombies": Fault(zombies, "rule.children mistake.command-queue", ""),
     "forced-kill": Fault(forced_kill, "follow-up.forced-kill", "exit-in-time"),
     "exits-too-late": Fault(exits_too_late, "twist.two-seconds", "exit-in-time"),
 }

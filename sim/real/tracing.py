@@ -66,6 +66,8 @@ def _link_signals(events: list[Event]) -> None:
             sent[event.signal] = event.id
         elif event.cause is None and event.kind in (Kind.SIGNAL_TAKEN, Kind.PROCESS_EXITED):
             event.cause = sent.get(event.signal)
+        elif event.cause is None and event.kind is Kind.CALL_RETURNED:  # a handler on another thread woke it
+            event.cause = max(sent.values(), default=None)
 
 
 def _add_progress(request: Request, progress: Progress) -> None:

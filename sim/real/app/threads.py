@@ -32,6 +32,7 @@ class NoHandler:
     """Made on the main thread, before the app has opened anything that a child could inherit."""
 
     threads: tuple[str, ...] = ("worker-1", "worker-2")
+    last_handled: EventId | None = None
 
     def __init__(self, world: World, on_signal: OnSignal) -> None:
         self.world, self.on_signal, self.record = world, on_signal, world.record
@@ -112,13 +113,12 @@ class NoHandler:
         interrupted = self.enter() < 0
         ctypes.pythonapi.PyErr_CheckSignals()  # Python's half of a handler runs only now
         kind = Kind.CALL_INTERRUPTED if interrupted else Kind.CALL_RETURNED
-        returned = self.record(kind, APP, self.last_handled, "main", detail=self.waits_in)
+        cause = None if self.service.main_blocks_signal else self.last_handled  # a worker may not have noted it yet
+        returned = self.record(kind, APP, cause, "main", detail=self.waits_in)
         if interrupted and self.service.retries_eintr:
             self.record(Kind.EINTR_RETRIED, APP, returned, "main", detail=self.waits_in)
         else:
             self.loop_once(returned)
-
-    last_handled: EventId | None = None
 
     def loop_once(self, cause: EventId) -> None:
         """What the main loop looks at each time that its call returns."""

@@ -94,7 +94,8 @@ def _what_cut(trace: Trace, request: Request) -> Event | None:
 
 def delays(trace: Trace, entries: list[Entry]) -> Iterator[Micros]:
     """How late the app's timers were, how long signals took to reach its code, and how long its exit took."""
-    ended = trace.first(Kind.SIGKILL_SENT, POD) or trace.first(Kind.PROCESS_EXITED, APP)
+    kills = (sent for sent in trace.all(Kind.SIGNAL_SENT) if (sent.signal, sent.detail) == ("SIGKILL", "kubelet"))
+    ended = next(kills, None) or trace.first(Kind.PROCESS_EXITED, APP)
     if ended and trace.source == "real":
         yield (trace.time_of(Kind.CONTAINER_EXITED, POD) or 0) - ended.at
     yield from (entry.by for entry in entries if isinstance(entry, Late))

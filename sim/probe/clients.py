@@ -73,12 +73,13 @@ class Clients:
                     yield Sighting(at, Kind.CONNECTIONS_OPEN, detail=kind, value=count)
 
 
-def name_the_end(request: Request, signalled_at: Micros, kill_due: Micros) -> None:
+def name_the_end(request: Request, signalled_at: Micros) -> None:
     """Servers use any status for any purpose, so an error answer is told by when it came."""
     if request.accepted_at is None:
         return
     was_running = request.accepted_at <= signalled_at or request.ended_at - request.accepted_at > ALLOWANCE
+    unfinished = request.ended_at + ALLOWANCE < request.accepted_at + request.work
     if request.end == "rejected" and not was_running:
         request.accepted_at = request.started_at = None
-    elif request.end == "rejected" or (request.end == "failed" and request.sent_at + request.work >= kill_due):
+    elif request.end == "rejected" or (request.end == "failed" and was_running and unfinished):
         request.end = "cancelled"

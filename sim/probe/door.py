@@ -11,7 +11,7 @@ from sim.probe.sighting import Sighting
 from sim.real.client import Answer, Client
 from sim.trace.events import Kind
 from sim.trace.requests import Request
-from sim.units import Micros
+from sim.units import NEVER, Micros
 
 _BETWEEN_KNOCKS = 0.05  # seconds
 
@@ -42,13 +42,11 @@ class Door:
             self._knocks.append(Knock(at, answer))
 
     def sightings(self, requests: list[Request], alive_until: Micros) -> Iterator[Sighting]:
+        """Two states follow from their definitions: not ready yet admitting is QUIESCING, and after that DRAINING."""
         failed = list(takewhile(lambda knock: knock.answer.end != "completed", reversed(self._knocks)))[::-1]
         unanswered = [each.at for each in failed if each.answer.status is None and each.answer.at - each.at > ALLOWANCE]
         closed = [] if self._closed_at is None else [self._closed_at]
         unready = [each.at for each in failed if each.answer.status] + unanswered + closed
-        if unready and min(unready) < alive_until:
-            yield Sighting(min(unready), Kind.READINESS_FAILED)
-
         new = [each for each in requests if not each.reused]
         last_in = max((each.sent_at for each in new if each.accepted_at is not None), default=0)
         ways = [
@@ -56,6 +54,11 @@ class Door:
             *((at, "stop-accepting") for at in unanswered if at > last_in),
             *((each.sent_at, "reject") for each in new if each.end == "rejected" and each.sent_at > last_in),
         ]
-        if ways and min(ways)[0] < alive_until:
-            at, way = min(ways)
+        at, way = min(ways, default=(NEVER, ""))
+        if (unready_at := min(unready, default=NEVER)) < alive_until:
+            yield Sighting(unready_at, Kind.READINESS_FAILED)
+            if unready_at < at:
+                yield Sighting(unready_at, Kind.STATE_ENTERED, detail="QUIESCING")
+        if at < alive_until:
             yield Sighting(at, Kind.ADMISSION_CLOSED, detail=way)
+            yield Sighting(at, Kind.STATE_ENTERED, detail="DRAINING")

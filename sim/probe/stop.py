@@ -119,7 +119,7 @@ class _Stop:
         signalled_at, killed_at = self._require_sound(self._time_of(*_SIGNALS)), self._time_of(Kind.SIGKILL_SENT)
         for request in requests:
             request.work = request.work if self._process.server.sets_duration else 0
-            name_the_end(request, signalled_at, self._kill_due)
+            name_the_end(request, signalled_at)
         alive_until = killed_at or exited_at - _LAST_BREATH
         sightings = [
             *self._door.sightings(requests, alive_until),

@@ -82,6 +82,14 @@ def test_a_scenario_gives_the_summary_of_any_run_and_a_trace_that_exports(gracel
     assert "your server" in (tmp_path / "out.html").read_text()
 
 
+def test_a_scenario_is_printed_with_its_checks_and_findings(gracelab, tmp_path):
+    (scenario := tmp_path / "mine.toml").write_text('traffic.api = { in_flight = 4, duration = "0.2s" }')
+    result = gracelab("probe", scenario, *words_for(faulty("dependencies-first")))
+    assert result.status == 1
+    assert "– jobs-safe" in result.out and "gracelab learn dependencies-last" in result.out
+    assert result.out.endswith("1 finding; no check fails; 4 of 4 lost\n")
+
+
 def test_a_path_with_no_ms_works_and_says_what_it_leaves_untested(gracelab):
     result = gracelab("probe", "--trial", "short-requests,long-requests", "--json", *words_for(faulty(path="/")))
     assert [trial["verdict"] for trial in result.json["trials"]] == ["pass", "untested", "untested"]

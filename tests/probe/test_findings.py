@@ -63,6 +63,7 @@ CASES = {
     "green": ("green", "routing-lag", "readiness-stays-green"),
     "once": ("once", "second-signal", "second-signal-cuts-drain"),
     "dependencies-first": ("dependencies-first", "short-requests", "errors-while-draining"),
+    "cancels": ("cancels", "short-requests", "errors-while-draining"),
     "child": ("child", "short-requests", ""),
     "forgets-child": ("forgets-child", "short-requests", "children-killed"),
     "never-reaps": ("never-reaps", "short-requests", "zombies"),

@@ -5,6 +5,7 @@ from collections import Counter
 from rich.console import Console
 from rich.text import Text
 
+from sim.analysis.outcomes import count_requests
 from sim.analysis.outside.findings import Finding
 from sim.plan import Plan
 from sim.probe.run import Report, Result
@@ -49,6 +50,8 @@ def print_scenario(report: Report, result: Result) -> None:
     _print_findings(out, report, name_trials=False)
     if result.verdict == "untested":
         line = say("probe.nothing-tested", reason=result.untested)
+    elif result.findings and not words.failures(result):
+        line = _with_findings(report, say("probe.no-check-fails", **count_requests(trace)))
     else:
         line = _with_findings(report, verdict_line(trace))
     out.print(marked(result.verdict, line), style="bold")

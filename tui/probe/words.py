@@ -42,7 +42,9 @@ def result_line(result: Result) -> str:
     counts, at = count_requests(trace), show_time(trace.time_of(Kind.CONTAINER_EXITED, POD) or 0)
     killed = trace.first(Kind.SIGKILL_SENT, POD)
     ended = say("probe.ended.killed", at=at) if killed else say("probe.ended.exited", code=exit_code(trace), at=at)
-    ends = [say("probe.ended.count", n=counts[end], end=say(f"word.{end}")) for end in (*ENDS, "retried") if counts[end]]
+    ends = [
+        say("probe.ended.count", n=counts[end], end=say(f"word.{end}")) for end in (*ENDS, "retried") if counts[end]
+    ]
     return say("probe.ended.with-requests", ended=ended, ends=say("probe.ended.comma").join(ends)) if ends else ended
 
 

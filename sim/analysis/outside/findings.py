@@ -129,9 +129,10 @@ def closes_before_routing(view: View) -> Evidence | None:
 
 
 def errors_while_draining(view: View) -> Evidence | None:
-    """A drain deadline may cancel work, but hardly work that needs less than half of the time until SIGKILL."""
-    halfway = (view.signalled_at + (view.stop.value or 0)) // 2 if view.stop else 0
-    early = [each for each in view.given_up if each.end == "cancelled" and each.sent_at + each.work < halfway]
+    """A drain deadline may cancel work, but to cancel at once what had time to finish is no drain."""
+    cancelled = [each for each in view.given_up if each.end == "cancelled"]
+    grace = view.trace.scenario.pod.grace
+    early = [r for r in cancelled if r.ended_at <= view.signalled_at + view.at_once and r.sent_at + r.work < grace]
     errors = [each for each in view.given_up if each.end == "failed"] + early
     by_second_signal = {each.name for each in view.cut_by_second_signal}
     errors = [each for each in errors if each.name not in by_second_signal]

@@ -67,6 +67,7 @@ def shut_down():
     if not switches & {"stops-accepting", "admits"}:
         listener.shutdown(socket.SHUT_RDWR)
     deadline = 99 if "no-deadline" in switches else 0.6 if switches & {"cuts", "admits"} else 1.2
+    deadline *= "cancels" not in switches
     wait_while(running, deadline)
     if "cuts" not in switches:
         out_of_time.set()

@@ -2,8 +2,6 @@
 
 from functools import partial
 
-import msgspec
-
 from sim.model.clock import COMPLETION, KILL, SIGNAL, Steps
 from sim.model.entrypoints import start_container
 from sim.model.kubelet import AppContainer, Sidecar, stop_container
@@ -11,6 +9,7 @@ from sim.model.routing import Routing
 from sim.model.server import Server
 from sim.model.service import Service
 from sim.model.world import World
+from sim.reading.tables import read_table
 from sim.scenario.schema import ExtraSignal, Fault, Scenario
 from sim.trace.events import APP, POD, EventId, Kind
 from sim.trace.trace import Trace
@@ -19,7 +18,7 @@ from sim.trace.trace import Trace
 def simulate(scenario: Scenario, seed: int | None = None) -> Trace:
     """Run the model. `seed` replaces the scenario's own."""
     if seed is not None:
-        scenario = msgspec.structs.replace(scenario, seed=seed)
+        scenario = read_table(Scenario, {"seed": seed}, scenario)
     return Pod(World(scenario)).run()
 
 
@@ -65,8 +64,8 @@ class Pod:
 
     def _break(self, fault: Fault) -> None:
         if fault.kind == "child-hangs":
-            child = self._service.children.all[fault.child - 1]
-            if child.process.alive:
+            children = self._service.children.all
+            if children and (child := children[fault.child - 1]).process.alive:
                 child.hangs = True
                 self._world.record(Kind.FAULT, child.process.name, detail=fault.kind)
         elif self._container.running:

@@ -71,6 +71,8 @@ def _hint(text: str, reason: str) -> Statement | str:
     line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
     if not line[column : column + 1].isascii():
         return Statement("; a {name} stands there", name=unicodedata.name(line[column], "?").lower())
+    if re.search(r"^apiVersion:", text, re.MULTILINE):
+        return Statement("; if it is a manifest, give it to `gracelab import`")
     if line.startswith("```"):
         return Statement("; remove the ``` lines of the Markdown around it")
     if line[:column].count('"') % 2 == 0 and re.search(r"=\s*[\d.]*\s?[A-Za-z]", line[: column + 2]):

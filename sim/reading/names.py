@@ -8,6 +8,8 @@ from sim.errors import InputError
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _SEPARATORS = str.maketrans("", "", "-_ ")
+_SHORT = reprlib.Repr()
+_SHORT.maxstring = 60
 
 
 def printable(text: str) -> str:
@@ -17,7 +19,7 @@ def printable(text: str) -> str:
 
 def quote(value: object) -> str:
     """A user's value for an error message, cut short if it is long."""
-    return reprlib.repr(value)
+    return _SHORT.repr(value)
 
 
 def plain(name: str) -> str:
@@ -32,11 +34,11 @@ def match(typed: str, known: Collection[str]) -> str | None:
     return next((name for name in known if plain(name) == wanted), None)
 
 
-def nearest(typed: str, known: Collection[str]) -> str | None:
+def nearest(typed: str, known: Collection[str], cutoff: float = 0.55) -> str | None:
     import difflib  # only a mistake needs it
 
     by_plain = {plain(name): name for name in known}
-    close = difflib.get_close_matches(plain(typed)[:100], by_plain, n=1, cutoff=0.55)
+    close = difflib.get_close_matches(plain(typed)[:100], by_plain, n=1, cutoff=cutoff)
     return by_plain[close[0]] if close else None
 
 

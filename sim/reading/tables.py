@@ -98,8 +98,8 @@ def _read_named(value: NamedTables, written: Any, onto: dict[str, Any], path: Pa
                 del tables[choose(typed, tables)]
                 continue
             name = match(typed, onto) or Text(100).read(typed)
-            if "." in name or not name:
-                raise InputError("a name cannot be empty or hold a dot")
+            if not name:
+                raise InputError("a name cannot be empty")
         tables[name] = _read(value.item, item, tables.get(name), (*path, name))
     _refuse_too_many(len(tables), value.most, path)
     return tables

@@ -20,7 +20,7 @@ def check_whole(scenario: Scenario) -> Scenario:
         with located("service.fast_signal"):
             raise InputError("must differ from service.graceful_signal")
     for number, fault in enumerate(scenario.faults, 1):
-        if fault.kind == "child-hangs" and fault.child > scenario.children.count:
+        if fault.kind == "child-hangs" and fault.child > scenario.children.count > 0:
             with located(f"faults.{number}.child"):
                 raise InputError("there is no such child: children.count is {count}", count=scenario.children.count)
     _refuse_too_many_samples(scenario)

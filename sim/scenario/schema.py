@@ -232,7 +232,7 @@ class ExtraSignal(Struct, frozen=True):
 class Fault(Struct, frozen=True):
     at: Annotated[Micros, FIXED, "When something goes wrong."] = 3 * SECOND
     kind: Annotated[Literal["child-hangs", "telemetry-down"], "What goes wrong, for good."] = "child-hangs"
-    child: Annotated[int, Count(1, 1000), "Which child hangs."] = 1
+    child: Annotated[int, Count(1, 1000), "Which child hangs. With no children, nothing does."] = 1
 
 
 class Scenario(Struct, frozen=True):

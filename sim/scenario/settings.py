@@ -1,14 +1,15 @@
 """A scenario seen as dotted keys: listing them, looking them up and changing them."""
 
 import tomllib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
+from string import digits
 from typing import Any, NamedTuple
 
 import msgspec
 
 from sim.errors import InputError, located
-from sim.reading.names import choose, match, quote
+from sim.reading.names import choose, match, nearest, quote
 from sim.reading.tables import Key, NamedTables, Table, keys_of, read_table, write_value
 from sim.reading.values import Value
 from sim.scenario.durations import allow_files
@@ -49,28 +50,46 @@ def _walk(table: msgspec.Struct, prefix: str) -> Iterator[Setting]:
 
 
 def setting(scenario: Scenario, dotted: str) -> Setting:
-    found, rest = _find(scenario, dotted)
+    found, _, rest = _find(scenario, dotted)
     if rest or isinstance(found.kind, Table | NamedTables):
         with located(dotted):
             raise InputError("is not a single setting")
     return found
 
 
-def _find(scenario: Scenario, dotted: str) -> tuple[Setting, list[str]]:
-    """Follow a dotted key as far as there are tables. What is left of it points inside a list or a distribution."""
+def _find(scenario: Scenario, dotted: str) -> tuple[Setting, list[str], list[str]]:
+    """Follow a dotted key through the tables. Also returns the way, and the rest, which points inside a value."""
     found, path, rest = Setting("", Table(Scenario), "", scenario), [], dotted.strip().split(".")
     while rest and isinstance(found.kind, Table | NamedTables):
-        typed = rest.pop(0)
         if isinstance(found.kind, NamedTables):
-            name = match(typed, found.held) or typed
+            with located(dotted):
+                name = _take_class_name(rest, found.held)
             key, held = Key(found.kind.item, "", False), found.held.get(name) or found.kind.item.struct()
         else:
+            typed = rest.pop(0)
             with located(dotted):
                 name = choose(typed, _with_hints(scenario, found, typed))
             key, held = keys_of(found.kind.struct)[name], getattr(found.held, name)
         path.append(name)
         found = Setting(".".join(path), key.value, key.description, held)
-    return found, rest
+    return found, path, rest
+
+
+def _take_class_name(parts: list[str], classes: Collection[str]) -> str:
+    """A name may hold dots. One that is new makes a new class, unless it looks like a slip."""
+    for length in range(min(len(parts), 100), 0, -1):
+        if (name := ".".join(parts[:length])) in classes or (length == 1 and (name := match(name, classes) or "")):
+            del parts[:length]
+            return name
+    typed = parts.pop(0)
+    near = nearest(typed, classes, cutoff=0.75) if parts else None
+    if near and near.rstrip(digits) != typed.rstrip(digits):
+        raise InputError(
+            "there is no class {typed}; did you mean '{near}'? To add one, give it as a table: {{ rate = 5 }}",
+            typed=quote(typed),
+            near=near,
+        )
+    return typed
 
 
 def _with_hints(scenario: Scenario, table: Setting, typed: str) -> dict[str, Key]:
@@ -87,11 +106,11 @@ def _with_hints(scenario: Scenario, table: Setting, typed: str) -> dict[str, Key
 def change(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     """A copy with other values for some dotted keys, written as in a file: `{"pod.grace": "45s"}`."""
     for dotted, written in changes.items():
-        found, rest = _find(scenario, dotted)
+        found, path, rest = _find(scenario, dotted)
         if rest:
             with located(dotted):
                 written = _patched(found.written, rest, written)
-        for name in reversed(found.key.split(".")):
+        for name in reversed(path):
             written = {name: written}
         scenario = read_table(Scenario, written, scenario)
     return check_whole(scenario)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from sim.analysis.causes import Subject, why
+from sim.analysis.causes import Subject, resolve, why
 from sim.analysis.checks import CHECKS, failed_checks
 from sim.analysis.outcomes import child_ends, job_outcomes
 from sim.errors import InputError
@@ -25,6 +25,7 @@ class Fix(NamedTuple):
 
 def find_fix(trace: Trace, subject: Subject) -> Fix | None:
     """None if the subject needs no fix, or if none that was tried works. The model cannot speak for a user's server."""
+    subject = resolve(trace, subject)
     if trace.source == "probe" or not is_harmed(trace, subject):
         return None
     before = trace if trace.source == "model" else simulate(trace.scenario)

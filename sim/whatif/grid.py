@@ -31,6 +31,8 @@ def parse_axes(assignments: Iterable[str]) -> dict[str, list[Any]]:
                 raise InputError("is varied twice; put its values in one list")
             values = axes[key] = []
             for item in _items(text):
+                if values and re.fullmatch(r"0\d\d", item):
+                    raise InputError("a comma separates values, so write numbers without one")
                 values += _range(*ends.groups()) if (ends := _RANGE.fullmatch(item)) else [parse_value(item)]
                 refuse_over_limit(len(values))
     return axes
@@ -67,6 +69,8 @@ def _range(first: str, last: str, step: str | None) -> list[Any]:
 def _steps(first: Decimal, last: Decimal, step: Decimal) -> list[Decimal]:
     if not all(each.is_finite() for each in (first, last, step)) or step <= 0 or last < first:
         raise InputError("a range goes from low to high with a step above 0, as in 0s..10s:2s")
+    if first < last < first + step:
+        raise InputError("the step is longer than the range; a step with no unit is in seconds")
     many = int((last - first) / step) + 1
     refuse_over_limit(many)
     return [first + step * number for number in range(many)]

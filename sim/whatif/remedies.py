@@ -13,6 +13,7 @@ from sim.units import NEVER, SECOND, Micros
 
 Changes = dict[str, Any]
 
+_USUAL_HOOK = 5 * SECOND
 _CLEANUP = 5 * SECOND  # what the textbook leaves for the children and the flush
 
 
@@ -54,15 +55,19 @@ def _fit_the_drain(trace: Trace) -> list[Changes]:
     return longer
 
 
-def _more_grace(trace: Trace) -> list[Changes]:
+def _more_grace(trace: Trace, hook: Micros = 0) -> list[Changes]:
     service, children = trace.scenario.service, trace.scenario.children
     limits = service.drain_deadline + service.flush_limit + (children.wait_limit if children.count else 0)
-    return [{"pod.grace": _seconds(_signalled_at(trace) + limits + SECOND)}] if limits < NEVER else []
+    return [{"pod.grace": _seconds((hook or _signalled_at(trace)) + limits + SECOND)}] if limits < NEVER else []
 
 
 def _afford_the_hook(trace: Trace) -> list[Changes]:
     if any(ended.detail == "overran" for ended in trace.all(Kind.HOOK_ENDED, POD)):
-        return [{"pod.pre_stop": "5s"}]
+        pod, hook = trace.scenario.pod, quantile(trace.scenario.pod.pre_stop, 0.999)
+        room = pod.grace - _USUAL_HOOK - _CLEANUP
+        shorter = {"pod.pre_stop": _seconds(_USUAL_HOOK)}
+        fitted = [shorter | {"service.drain_deadline": _seconds(room)}] if room > 0 else []
+        return [shorter, *(_more_grace(trace, hook) if hook < NEVER else []), *fitted]
     return _fit_the_drain(trace) + _more_grace(trace)
 
 

@@ -58,11 +58,12 @@ class Search:
         return max(1, job, self._lag if self._given.service.keep_serving >= NEVER else 0)
 
     def run(self, runs: int) -> Found | Objection:
-        """A preStop sleep comes first, as it needs no change to the app."""
+        """A preStop sleep comes first, as it needs no change to the app, unless the app already serves on."""
         if objection := self._never_begins():
             return objection
         # The probe fails only after the signal, so no hook can wait for it.
-        order = (KEEP_SERVING, PRE_STOP) if worst_case.probe_time(self._given) else (PRE_STOP, KEEP_SERVING)
+        in_the_app = worst_case.probe_time(self._given) or self._given.service.keep_serving
+        order = (KEEP_SERVING, PRE_STOP) if in_the_app else (PRE_STOP, KEEP_SERVING)
         knobs: list[str | None] = [key for key in order if key not in self._held]
         objections = []
         for waits_in in knobs or [None]:

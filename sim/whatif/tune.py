@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from sim.analysis.causes import Link
@@ -10,12 +10,13 @@ from sim.errors import InputError, located
 from sim.message import Message
 from sim.reading.names import quote
 from sim.reading.values import Count, as_number
+from sim.scenario.distributions import average
 from sim.scenario.schema import Scenario
-from sim.scenario.settings import setting
-from sim.scenario.writing import inline
-from sim.units import SECOND, Micros
+from sim.scenario.settings import change, setting
+from sim.units import NEVER, SECOND, Micros
 from sim.whatif import advice
 from sim.whatif.batches import MAX_RUNS, Progress, work_of
+from sim.whatif.evening import requests_per_run
 from sim.whatif.search import DRAIN, GRACE, KEEP_SERVING, PRE_STOP, SIDECAR_HOOK, Candidate, Search, with_grace
 from sim.whatif.sweep import Cell, cell_of
 from sim.whatif.trials import Objection, Proof, Trials
@@ -74,7 +75,7 @@ def tune(
     with located("max-loss"):
         limit = read_share(max_loss)
     with located("hold"):
-        held = list(dict.fromkeys(setting(scenario, key).key for key in hold))
+        held = list(dict.fromkeys(setting(scenario, key).key for key in ([hold] if isinstance(hold, str) else hold)))
     with located("runs"):
         confirming = _default_runs(scenario) if runs is None else Count(20, MAX_RUNS).read(runs)
     done = 0
@@ -92,6 +93,11 @@ def tune(
         assumed = list(advice.assumptions(scenario, scenario, held))
         return Tuning(scenario, limit, held, assumed, None, advice.obstacle(found), advice.causes(found))
     tuned, seeds = search.final(found.candidate), found.proof.seeds
+    if unserved := _never_served(tuned):
+        steady = change(scenario, {f"traffic.{name}.in_flight": "steady" for name in unserved})
+        again = tune(steady, limit, held, runs=runs, executor=executor, on_progress=on_progress)
+        assumed = [Message("budget.assumed.steady", names=", ".join(unserved)), *again.assumptions]
+        return replace(again, assumptions=assumed)
     answer = Answer(
         tuned,
         _changes(scenario, tuned),
@@ -103,6 +109,17 @@ def tune(
     return Tuning(scenario, limit, held, list(advice.assumptions(scenario, tuned, held)), answer)
 
 
+def _never_served(tuned: Scenario) -> list[str]:
+    """Classes with a rate of which no run accepts one request, so that any deadline would pass for safe."""
+    serves_on = tuned.pod.pre_stop != 0 or tuned.service.keep_serving > 0
+    return [
+        name
+        for name, each in tuned.traffic.items()
+        if each.in_flight == 0 and each.rate and average(each.duration) < NEVER
+        if not (serves_on and requests_per_run(tuned, each))
+    ]
+
+
 def read_share(written: float | str) -> float:
     """Such as "1%" or 0.01. A bare 1 could mean either 1% or everything, and is refused."""
     text = str(written).strip().replace("％", "%")
@@ -112,6 +129,8 @@ def read_share(written: float | str) -> float:
         raise InputError("no number of runs can show a loss of 0; the least is 0.01%")
     if share is None or not LEAST_LOSS <= share < 1:
         raise InputError("expected a share from 0.01% to below 100%, such as 1%, not {value}", value=quote(written))
+    if isinstance(written, str) and not text.endswith("%") and share >= 0.1:
+        raise InputError("{typed} may be meant in percent; write it with a % sign", typed=quote(written))
     return share
 
 
@@ -123,7 +142,7 @@ def _changes(given: Scenario, tuned: Scenario) -> dict[str, Any]:
     serving = [KEEP_SERVING] if tuned.service.keep_serving or given.service.keep_serving else []
     sidecar = [SIDECAR_HOOK] if tuned.sidecar.kind == "ordinary" else []
     written = {key: setting(tuned, key).written for key in (PRE_STOP, *serving, DRAIN, GRACE, *sidecar)}
-    return {key: value if isinstance(value, str) else inline(value) for key, value in written.items()}
+    return {key: value for key, value in written.items() if isinstance(value, str)}  # a distribution was held
 
 
 def _smaller(search: Search, trials: Trials, candidate: Candidate, given: Scenario, seeds: range) -> list[Smaller]:

@@ -45,3 +45,10 @@ def test_every_failure_leads_back_to_a_setting(scenario):
         assert all(say(link.text) for link in chain)
         assert chain[-1].setting, [say(link.text) for link in chain]
         assert setting(scenario, chain[-1].setting)
+
+
+def test_a_request_can_be_named_and_an_unknown_name_is_an_error():
+    trace = sim.simulate(sim.load("sigkill"))
+    assert why(trace, trace.unserved[0].name) == why(trace, trace.unserved[0])
+    with pytest.raises(sim.InputError, match="exit-in-time"):
+        why(trace, "exit-on-time")

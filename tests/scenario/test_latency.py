@@ -84,6 +84,12 @@ def test_files_as_people_save_them_give_the_same_samples(text, options):
         ("path,duration\n/a,1\n/b,2\nTotal,3\n", NAMED, "line 4 is a total"),
         ('duration,note\n1,a\n2,"b\n3,c\n', NAMED, "line 3 has a quote that is not closed"),
         ('duration,note\n1,a\n2,"b\n3,"c\n4,d\n', NAMED, "line 3 has a quote that is not closed"),
+        ("path,status,took\n/a,200,PT4S\n", {}, "in the column 'status', do not look like durations"),
+        ("path,n,duration_ms\n/a,200,-\n", {}, "do not look like durations"),
+        ("[120, 4000, 90]", {}, "list in brackets"),
+        ("30s+\n12\n", {}, "line 1 holds something else"),
+        ("1O0\n12\n", {}, "line 1 holds something else"),
+        ("01:30\n", {}, "line 1: '01:30' is not a duration"),
         ("1709287200000\n", {}, "longer than 24h"),
         ("duration\n", NAMED, "holds no durations"),
         ("1\x002\x00", {}, "UTF-8"),
@@ -95,6 +101,10 @@ def test_a_doubtful_file_is_refused_with_its_cause(text, options, cause):
     with pytest.raises(InputError) as refused:
         milliseconds(text, **options)
     assert cause in str(refused.value)
+
+
+def test_a_spreadsheets_minutes_and_seconds_are_read():
+    assert milliseconds("00:01.5\n01:40.0\n") == [1500, 100_000]
 
 
 def test_too_many_samples_are_refused(monkeypatch):

@@ -123,3 +123,18 @@ def test_any_typed_value_is_read_or_refused_and_never_crashes(key, typed):
 def test_a_saved_scenario_and_a_list_of_differences_both_give_it_back(scenario):
     assert sim.change(Scenario(), tomllib.loads(to_toml(scenario))) == scenario
     assert sim.change(Scenario(), differences(Scenario(), scenario)) == scenario
+
+
+def test_a_slip_in_a_class_name_makes_no_new_class():
+    with pytest.raises(sim.InputError, match="did you mean 'api'"):
+        sim.load("interview", {"traffic.apii.rate": 5})
+    assert list(sim.load("interview", {"traffic.api2.rate": 5, "traffic.apis": {}}).traffic) == ["api", "api2", "apis"]
+
+
+def test_a_class_name_can_hold_dots(load):
+    scenario = sim.change(load('[traffic."GET /v1.2"]'), {"traffic.GET /v1.2.in_flight": 2})
+    assert sim.summarize(sim.simulate(scenario))["requests"]["completed"] == 2
+
+
+def test_a_child_that_hangs_does_nothing_where_there_are_no_children(load):
+    assert sim.summarize(sim.simulate(load("[[faults]]\nat = 0")))["exit_code"] == 0

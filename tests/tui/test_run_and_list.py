@@ -100,3 +100,10 @@ def test_a_full_disk_and_a_closed_pipe_end_cleanly(flags):
     os.close(reading)
     assert run_into(writing) == (141, "")
     assert run_into(os.open("/dev/full", os.O_WRONLY)) == (2, "gracelab: output: No space left on device\n")
+
+
+@pytest.mark.parametrize("words", [("run", "--save"), ("tune", "--report"), ("compare", "--save")])
+def test_no_output_replaces_its_own_input(gracelab, tmp_path, words):
+    (path := tmp_path / "mine.toml").write_text("seed = 2")
+    assert gracelab(words[0], path, words[1], path).status == 2
+    assert path.read_text() == "seed = 2"

@@ -54,3 +54,8 @@ def test_every_fix_that_is_offered_works(scenario):
             failing = failed_checks(sim.simulate(sim.change(scenario, fix.changes)))
             assert check not in failing
             assert failing == fix.still_fails
+
+
+@pytest.mark.parametrize("hook", ["31s", "never"])
+def test_a_hook_that_overruns_gets_a_fix(hook):
+    assert find_fix(sim.simulate(sim.load("interview", {"pod.pre_stop": hook})), "exit-in-time").still_fails == []

@@ -135,3 +135,14 @@ def test_confirmation_turns_down_a_search_that_was_wrong(monkeypatch):
     tuning = tuned("routing-lag", SMALL | {"traffic.api.in_flight": 300}, "20%")
     assert tuning.set["pod.pre_stop"] == "3s"
     assert tuning.answer.proof.seeds.start > 2 * SEEDS_APART
+
+
+def test_a_rate_with_nothing_in_flight_does_not_make_any_deadline_safe():
+    tuning = tuned("interview", SMALL | {"traffic.api.in_flight": 0, "traffic.api.duration": "20s"}, "1%")
+    assert tuning.set["service.drain_deadline"] == "20s"
+    assert tuning.assumptions[0].key == "budget.assumed.steady"
+
+
+def test_an_app_that_serves_on_for_too_long_is_told_a_shorter_time():
+    tuning = tuned("routing-lag", SMALL | {"service.keep_serving": 20})
+    assert (tuning.set["service.keep_serving"], tuning.set["pod.pre_stop"]) == ("3s", "0s")

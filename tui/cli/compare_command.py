@@ -19,6 +19,7 @@ from tui.cli.options import (
     Speed,
     complete_scenario,
     open_trace,
+    protect,
     saved_trace,
 )
 from tui.cli.output import console, print_json, progress, require_terminal
@@ -46,6 +47,7 @@ def command(
 ) -> None:
     if screen:
         require_terminal()
+    protect(save, first, other)
     runs = _open([name for name in (first, other) if name is not None], assignments, seed)
     a, b = runs if len(runs) == 2 else _with_its_twin(runs[0], speed)
     if save:

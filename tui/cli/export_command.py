@@ -8,7 +8,7 @@ import typer
 from sim.errors import InputError, located
 from sim.reading.files import write_whole
 from sim.reading.names import printable
-from tui.cli.options import AsJson, Assignments, ScenarioOrTrace, Seed, open_trace
+from tui.cli.options import AsJson, Assignments, ScenarioOrTrace, Seed, open_trace, protect
 from tui.cli.output import print_json
 from tui.text import say
 
@@ -27,7 +27,8 @@ def command(
     from tui.export.perfetto import perfetto
     from tui.export.slide import slide
 
-    kind = _format_of(output, Path(source))
+    kind = _format_of(output)
+    protect(output, source)
     trace = open_trace(source, assignments, seed)
     write_whole(output, perfetto(trace) if kind == "perfetto" else {"html": page, "svg": slide}[kind](trace, dark))
     if as_json:
@@ -36,10 +37,8 @@ def command(
         print(say(f"export.wrote.{kind}", path=printable(str(output))))
 
 
-def _format_of(output: Path, source: Path) -> str:
+def _format_of(output: Path) -> str:
     with located(output):
         if output.suffix.lower() not in FORMATS:
             raise InputError("must end in .html (a page that replays), .svg (a slide) or .json (for Perfetto)")
-        if output.resolve() == source.resolve():
-            raise InputError("is the file to be exported; choose another name, so that it is not lost")
     return FORMATS[output.suffix.lower()]

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import wraps
 from importlib import import_module
-from io import TextIOWrapper
-from typing import Annotated, Any
+from io import StringIO, TextIOWrapper
+from typing import Annotated, Any, TextIO
 
 import typer
 
@@ -23,10 +23,17 @@ BAD_INPUT, UNSUPPORTED, CLOSED_PIPE = 2, 3, 141
 
 
 def main(arguments: list[str] | None = None) -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, TextIOWrapper):  # glyphs and Chinese must survive a redirection on Windows too
+    for name in ("stdout", "stderr"):
+        if (stream := getattr(sys, name)) is None:  # closed by the caller
+            setattr(sys, name, StringIO())
+        elif isinstance(stream, TextIOWrapper):  # glyphs and Chinese must survive a redirection on Windows too
             stream.reconfigure(encoding="utf-8", errors="replace")
-    arguments = _ending_cleanly(_take_language)(sys.argv[1:] if arguments is None else arguments)
+    _ending_cleanly(_dispatch)(sys.argv[1:] if arguments is None else arguments)
+
+
+def _dispatch(arguments: list[str]) -> None:
+    """Each command is guarded by itself as well, or Typer would turn its closed pipe into status 1."""
+    arguments = _take_language(arguments)
     app = typer.Typer(help=say("cli.about"), pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_ending_cleanly(_root()))
     for name in _commands_needed(arguments):
@@ -83,20 +90,23 @@ def _ending_cleanly(action: Callable[..., Any]) -> Callable[..., Any]:
         except GracelabError as error:
             _fail(error)
         except BrokenPipeError:
-            _discard_output()
+            _discard(sys.stdout)
             sys.exit(CLOSED_PIPE)
         except OSError as error:
-            _discard_output()
+            _discard(sys.stdout)
             _fail(InputError("{reason}", reason=f"{error.filename or say('cli.output')}: {error.strerror or error}"))
 
     return guarded
 
 
 def _fail(error: GracelabError) -> None:
-    print(f"gracelab: {say_error(error)}", file=sys.stderr)
+    try:
+        print(f"gracelab: {say_error(error)}", file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
     sys.exit(UNSUPPORTED if isinstance(error, Unsupported) else BAD_INPUT)
 
 
-def _discard_output() -> None:
+def _discard(stream: TextIO) -> None:
     with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -1,5 +1,6 @@
 """Arguments that several commands take, and what they open."""
 
+from os.path import realpath
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,6 +38,13 @@ SaveTo = Annotated[Path | None, typer.Option("--save", metavar="TRACE", help=say
 def changes_of(assignments: list[str] | None, seed: int | None) -> dict[str, Any]:
     with located("--set"):
         return parse_assignments(assignments or []) | ({} if seed is None else {"seed": seed})
+
+
+def protect(output: Path | None, *sources: str | None) -> None:
+    """Before any work is done: an output must not replace what it is made from."""
+    if output and any(source and realpath(source) == realpath(output) and output.exists() for source in sources):
+        with located(output):
+            raise InputError("is also the file to be read; choose another name, so that it is not lost")
 
 
 def saved_trace(source: str) -> Path | None:

@@ -9,7 +9,7 @@ from sim.errors import InputError, located
 from sim.scenario.schema import Scenario
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND
-from tui.cli.options import AsJson, Assignments, SaveTo, ScenarioName, Seed, open_scenario
+from tui.cli.options import AsJson, Assignments, SaveTo, ScenarioName, Seed, open_scenario, protect
 from tui.cli.output import console, progress
 from tui.cli.report import finish
 from tui.text import say
@@ -27,6 +27,7 @@ def command(
     if speed is not None and not real:
         with located("--speed"):
             raise InputError("is for --real; the model takes no time")
+    protect(save, scenario)
     loaded = open_scenario(scenario, assignments, seed)
     finish(_run_for_real(loaded, 1 if speed is None else speed) if real else sim.simulate(loaded), save, as_json)
 

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tui.cli.options import AsJson, Assignments, ScenarioName, Seed, open_scenario
+from tui.cli.options import AsJson, Assignments, ScenarioName, Seed, open_scenario, protect
 from tui.cli.output import console, print_json, progress
 from tui.cli.sweep_command import Workers
 from tui.text import say
@@ -27,6 +27,7 @@ def command(
     from sim.whatif.tune import tune
     from tui.budget import advice, markdown, review
 
+    protect(report, scenario)
     given = open_scenario(scenario, assignments, seed)
     with worker_pool(workers) as pool, progress(say("budget.tuning")) as on_progress:
         tuning = tune(given, max_loss, hold or (), runs=runs, executor=pool, on_progress=on_progress)

@@ -28,7 +28,7 @@ def title_of(scenario: Scenario) -> str:
 
 
 def description_of(setting: Setting) -> str:
-    return translated("setting." + re.sub(r"^traffic\.[^.]+", "traffic", setting.key), setting.description)
+    return translated("setting." + re.sub(r"^traffic\..+\.", "traffic.", setting.key), setting.description)
 
 
 def source_of(trace: Trace) -> str:

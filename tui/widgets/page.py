@@ -25,5 +25,5 @@ class Page(Canvas):
 
     def rewrite(self) -> None:
         self.redraw()
-        if len(self.lines) != self.size.height:
+        if not self.lines or len(self.lines) != self.size.height:  # with no height, nothing was drawn
             self.refresh(layout=True)

@@ -7,12 +7,13 @@ that looks at the trace, gives a link or two, and hands over to the next questio
 from sim.analysis.causes import app, outside, work
 from sim.analysis.causes.links import Chain, Link, fact, happened, setting
 from sim.analysis.checks import CHECKS
+from sim.reading.names import choose
 from sim.trace.events import POD, Kind
 from sim.trace.requests import Request
 from sim.trace.state import moment_at
 from sim.trace.trace import Trace
 
-__all__ = ["Link", "Subject", "why"]
+__all__ = ["Link", "Subject", "resolve", "why"]
 
 # A request, or the name of a job, a child or a check.
 Subject = Request | str
@@ -20,7 +21,17 @@ Subject = Request | str
 
 def why(trace: Trace, subject: Subject) -> list[Link]:
     """The effect comes first. What went well has a short chain with no setting at its end."""
+    subject = resolve(trace, subject)
     return list(outside.chain(trace, subject) if trace.source == "probe" else _chain(trace, subject))
+
+
+def resolve(trace: Trace, subject: Subject) -> Subject:
+    """A request may be given by its name too. A name that the trace does not know is an error."""
+    if isinstance(subject, Request) or subject in CHECKS:
+        return subject
+    if trace.first(Kind.JOB_FETCHED, subject) or trace.first(Kind.PROCESS_STARTED, subject):
+        return subject
+    return next((request for request in trace.requests if request.name == subject), None) or choose(subject, CHECKS)
 
 
 def _chain(trace: Trace, subject: Subject) -> Chain:

@@ -8,7 +8,7 @@ from sim.trace.events import APP, POD, SIDECAR, Event, Kind
 from sim.trace.requests import DIRECT, Request
 from sim.trace.state import Moment, moment_at
 from sim.trace.trace import Trace
-from sim.units import show_time
+from sim.units import NEVER, show_time
 
 
 def how_it_ended(trace: Trace, it: Request) -> Link:
@@ -201,4 +201,5 @@ def _child_slow(trace: Trace, name: str) -> Chain:
         yield setting(trace, "children.inherit_mask")
     else:
         yield fact("child-slow", name=name)
-        yield setting(trace, "children.wait_limit")
+        never = trace.scenario.children.exit_takes == NEVER
+        yield setting(trace, "children.exit_takes" if never else "children.wait_limit")

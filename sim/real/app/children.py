@@ -44,7 +44,7 @@ class Children:
         if self._all and self._reap != "never":
             world.loop.add_reader(sigchld := open_signalfd("SIGCHLD"), self._on_sigchld, sigchld)
         for fault in world.scenario.faults:
-            if fault.kind == "child-hangs":
+            if fault.kind == "child-hangs" and self._all:
                 world.clock.call_at(fault.at, partial(self._hang, self._all[fault.child - 1]))
 
     def _start(self, name: str, exit_takes: Micros) -> Child:

@@ -19,8 +19,9 @@ LONGEST_CELL = 60
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
 _FIGURE = r"[\d.,](?:[\d.,'’\s]*\d)?(?:e[-+]?\d{1,3})?\.?"
 _PART = re.compile(rf"({_FIGURE})\s*({_UNIT})\s*")
-_CLOCK = re.compile(r"(\d+):([0-5]\d):([0-5]\d(?:[.,]\d+)?)")
-_NUMERIC = re.compile(rf"[-−+<>~(]?\s*(?:{_FIGURE}|(?:{_PART.pattern})+)\)?")
+# h:mm:ss, or a spreadsheet's mm:ss.0. A bare 01:30 may be either.
+_CLOCK = re.compile(r"(?:(\d+):|(?=.*[.,]))([0-5]?\d):([0-5]\d(?:[.,]\d+)?)")
+_NUMERIC = re.compile(rf"[-−+<>~(]?\s*(?:{_FIGURE}|(?:{_PART.pattern})+)\)?|\d+:\d\d")
 _NUMBER = {
     mark: re.compile(
         rf"\+?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{group}'’\s]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)(?:e[-+]?\d{{1,3}})?"
@@ -50,7 +51,7 @@ def read_cell(cell: str, decimal: str, unit: float) -> float | None:
     if (number := _number(cell := cell.casefold(), decimal)) is not None:
         return number * unit
     if clock := _CLOCK.fullmatch(cell):
-        cell = "{}h{}m{}s".format(*clock.groups())
+        cell = "{}h{}m{}s".format(*clock.groups("0"))
     if _PART.sub("", cell):
         return None
     total = 0.0

@@ -22,8 +22,11 @@ _SEPARATORS = (ONE_COLUMN, "\t", ";", "|", ",", " ")
 _NOT_MEASURED = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#{3,12}")
 _SPOILT = re.compile(  # "about 120" and "120*" too, but not "March 2024"
-    rf"(?i)-?inf(?:inity)?|∞|timeout|{_SHEET_ERROR.pattern}|(?:[a-z.]{{1,8}} (?!20\d\d$))?\d[\d.,]*[a-z*?]{{0,2}}"
+    rf"(?i)-?inf(?:inity)?|∞|timeout|{_SHEET_ERROR.pattern}|(?:[a-z.]{{1,8}} (?!20\d\d$))?\d[\d.,]*[a-z*?+]{{0,2}}"
+    r"|\d[\w.,+*?]{1,5}"
 )
+_ABOUT_TIME = re.compile(r"duration|latency|elapsed|(?:response|request).?time|耗时|延迟", re.I)
+_ABOUT_OTHER = re.compile(r"(?:.*[ _.-])?(?:status|code|id|size|bytes|count|port)|状态码?", re.I)
 _SUMMARY = re.compile(
     r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|min|max|count|p\d\d|合计|总计|平均值?):?", re.I
 )
@@ -81,9 +84,20 @@ def find_column(lines: list[str], wanted: str | int | None) -> Column:
         raise InputError("has several columns of figures; set `column` to one of: {known}", known=known)
     if isinstance(wanted, str) or (wanted and wanted - 1 not in filled):
         raise InputError("has no column {typed} with figures; choose from: {known}", typed=quote(wanted), known=known)
+    if wanted is None and _is_something_else(header, filled[0]):
+        raise InputError(
+            "its only figures, in the column {known}, do not look like durations; set `column` if they are", known=known
+        )
     if separator != ONE_COLUMN and len(header.cells) < 2:
         header = Row(header.line, [])  # that was a title
     return Column(separator, header, wanted - 1 if wanted else filled[0])
+
+
+def _is_something_else(header: Row, index: int) -> bool:
+    """If the durations cannot be read, a status code must not take their place."""
+    timed = [bool(_ABOUT_TIME.search(cell) or split_heading(cell)[1]) for cell in header.cells]
+    is_timed = index < len(timed) and timed[index]
+    return len(timed) > 1 and not is_timed and (any(timed) or bool(_ABOUT_OTHER.fullmatch(header.cell(index))))
 
 
 def _label(header: Row, index: int) -> str:

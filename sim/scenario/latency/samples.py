@@ -75,6 +75,8 @@ def parse_samples(text: str, source: LatencyFile) -> Samples:
 def _lines(text: str) -> list[str]:
     if "\0" in text:
         raise InputError("is not UTF-8 text; save it again with the encoding UTF-8")
+    if re.fullmatch(r"\[[\d\s.,e+-]*\]", text.strip()):
+        raise InputError("is a list in brackets; put one value on each line")
     lines = list(islice(io.StringIO(text, newline=None), MAX_LINES + 1))
     if len(lines) > MAX_LINES or max(map(len, lines), default=0) > MAX_LINE_LENGTH:
         raise InputError(

@@ -10,7 +10,7 @@ from sim.scenario.manifests.shell import SHELLS, Command, commands_of, program, 
 from sim.scenario.schema import Entrypoint
 
 _INITS = ("tini", "tini-static", "dumb-init", "docker-init", "catatonit")
-_LAUNCHERS = ("npm", "npx", "yarn", "pnpm")
+_LAUNCHERS = ("npm", "npx", "yarn", "pnpm", "su", "sudo", "runuser", "go", "make", "mvn", "gradle")
 _BUILTINS = ("cd", "export", "set", "echo", "umask", "ulimit", ".", "source")
 _DIRECT = ("exec", "script-exec", "shell-bash")
 _MOST_WRAPPERS = 8
@@ -39,7 +39,7 @@ def judge(words: Sequence[str], depth: int = 0) -> Verdict:
         return Verdict("launcher", "launcher")
     if (script := script_of(words)) is not None:
         return _in_shell(name, commands_of(script), depth + 1)
-    if name in SHELLS or name.endswith((".sh", ".bash")) or "entrypoint" in name or name.startswith("$"):
+    if name in SHELLS or name.endswith((".sh", ".bash")) or "entrypoint" in name or name.startswith("$") or " " in name:
         return Verdict("script", "script")
     return Verdict("exec")
 

@@ -33,8 +33,9 @@ def time_hook(hook: Hook, variables: dict[str, str]) -> HookTime:
     script = script_of(words)
     if script is None:
         return _time_command(words)
-    # To a shell, $(NAME) is one more command of unknown length.
-    return HookTime("unknown") if "$(" in script or "`" in script else _time_script(expand(script, variables))
+    # To a shell, $(NAME) is one more command of unknown length, and '$NAME' is no variable.
+    opaque = "$(" in script or "`" in script or any("$" in quoted for quoted in script.split("'")[1::2])
+    return HookTime("unknown") if opaque else _time_script(expand(script, variables))
 
 
 def _time_script(script: str) -> HookTime:

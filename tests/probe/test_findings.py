@@ -7,6 +7,7 @@ import pytest
 import sim
 from sim.analysis.causes import why
 from sim.analysis.checks import failed_checks, run_checks
+from sim.analysis.outcomes import child_ends
 from sim.analysis.outside.findings import FAULTS, findings_of
 from sim.analysis.outside.view import View
 from sim.probe.stop import stop_once
@@ -153,7 +154,7 @@ def test_a_failed_check_always_has_a_finding_at_the_end_of_its_chain(traces):
 def test_no_chain_blames_a_setting_of_the_models_app(traces):
     for case in CASES:
         trace = traces(case)
-        links = [link for subject in [*trace.requests[:5], "child-1"] for link in why(trace, subject)]
+        links = [link for subject in [*trace.requests[:5], *child_ends(trace)] for link in why(trace, subject)]
         assert all(text.say(link.text) and link.setting is None for link in links)
 
 

@@ -35,7 +35,7 @@ def print_trials(report: Report) -> None:
             _print(out, [Run(" " * 21)], ", ".join(causes), GREY)
     out.print()
     _print_findings(out, report, name_trials=True)
-    verdicts = Counter(result.verdict for result in report.results)
+    verdicts = Counter(["pass", *(result.verdict for result in report.results)])  # the control is the first
     tally = say("probe.tally", failed=verdicts["fail"], passed=verdicts["pass"], untested=verdicts["untested"])
     out.print(marked(report.verdict, _with_findings(report, tally)), style="bold")
 

@@ -60,7 +60,7 @@ class CloseCalls:
 
     def _is_close(self, pair: Pair) -> bool:
         completed = sum(side.end == "completed" for side in pair.sides)
-        if completed == 2:
+        if completed == 2 and all(side.cause is None for side in pair.sides):
             return False  # no boundary touched it
         for side, boundaries in zip((pair.a, pair.b), self._boundaries, strict=True):
             if boundaries.arrived_close(side or pair.request):

@@ -2,9 +2,9 @@
 
 from sim.message import Message
 from sim.trace.events import APP, POD, SIDECAR, Event, Kind
-from sim.trace.state import Tally, moment_of
+from sim.trace.state import Tally, moment_at, moment_of
 from sim.trace.trace import Trace
-from sim.units import show_time
+from sim.units import NEVER, show_time
 
 # Kinds with one sentence for each of their details.
 VARIANTS: dict[Kind, tuple[str, ...]] = {
@@ -40,6 +40,8 @@ _MOST_OF_A_KIND = 3
 def _key(event: Event) -> str:
     if event.kind is Kind.PROCESS_EXITED:
         return f"{event.kind}.{'signal' if event.signal else 'code'}"
+    if event.kind is Kind.POD_DELETED and event.detail == "readiness":
+        return "stop-without-deletion"
     known = VARIANTS.get(event.kind)
     if known is None:
         return event.kind
@@ -68,12 +70,29 @@ def narrate(event: Event, tally: Tally) -> Message:
     """What happened and why it matters, in one or two sentences."""
     if event.kind in _QUIET or _key(event) == "other":
         return Message("narration.plain", what=describe(event))
-    key = _key(event)
-    if event.kind is Kind.CONTAINER_EXITED and event.subject == SIDECAR:
-        key = "sidecar-exited"
-    elif event.kind is Kind.HANDLER_RAN and event.subject != APP:
-        key = "child-told" if event.subject.startswith("child") else "trap-ran"
-    return Message(f"narration.{key}", **_values(event), **tally.at(moment_of(event)))
+    counts = tally.at(moment_of(event))
+    # Real clients hear of the deadline a moment after it, so count to the end.
+    counts["cancelled"] = tally.at(moment_at(tally.trace, NEVER))["cancelled"]
+    key = _special_case(event, tally.trace, counts) or _key(event)
+    return Message(f"narration.{key}", **_values(event), **counts)
+
+
+def _special_case(event: Event, trace: Trace, counts: dict[str, int]) -> str | None:
+    """Where the usual sentence would not be true."""
+    scenario, is_child = trace.scenario, event.subject.startswith("child")
+    cases = {
+        "sidecar-exited": (Kind.CONTAINER_EXITED, event.subject == SIDECAR),
+        "child-told": (Kind.HANDLER_RAN, is_child),
+        "trap-ran": (Kind.HANDLER_RAN, event.subject == "sh"),
+        "main-process-exited": (Kind.PROCESS_EXITED, not is_child and not event.signal),
+        "began-seen-outside": (Kind.SHUTDOWN_BEGAN, trace.source == "probe"),
+        "began-in-handler": (Kind.SHUTDOWN_BEGAN, scenario.service.handler == "unsafe"),
+        "began-without-deadline": (Kind.SHUTDOWN_BEGAN, event.value is None),
+        "deadline-finds-no-request": (Kind.DEADLINE_REACHED, not counts["cancelled"]),
+        "caught-up-none-left": (Kind.PROXY_CAUGHT_UP, not counts["in_flight"]),
+        "effect-after-ack": (Kind.JOB_EFFECT, scenario.jobs.ack == "before" and event.detail == "here"),
+    }
+    return next((key for key, (kind, applies) in cases.items() if kind is event.kind and applies), None)
 
 
 def key_moments(trace: Trace) -> list[Event]:

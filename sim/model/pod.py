@@ -42,7 +42,7 @@ class Pod:
     def _delete(self) -> Steps:
         """Routing and the kubelet hear of the deletion at the same time. Neither waits for the other."""
         world, scenario, clock = self._world, self._world.scenario, self._world.clock
-        deleted = world.record(Kind.POD_DELETED, POD)
+        deleted = world.record(Kind.POD_DELETED, POD, detail=scenario.routing.removed_by)
         if scenario.routing.removed_by == "deletion":
             self._routing.remove_endpoint("deletion", deleted)
         else:

@@ -65,7 +65,7 @@ class Supervisor:
     def _deleted(self) -> None:
         """Routing and the kubelet hear of it at the same time. Neither waits for the other."""
         scenario, pod = self.scenario, self.scenario.pod
-        deleted = self.journal.record(Kind.POD_DELETED, POD)
+        deleted = self.journal.record(Kind.POD_DELETED, POD, detail=scenario.routing.removed_by)
         if scenario.routing.removed_by == "deletion":
             self.proxies.remove_endpoint("deletion", deleted, 0)
         self.kubelet.stop(Stop(pod.grace, self.plan.pre_stop, pod.pre_stop_fails_after, pod.stop_signal), deleted)

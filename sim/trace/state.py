@@ -40,6 +40,7 @@ class Tally:
     """Counts of requests at any moment, in a time that does not grow with their number."""
 
     def __init__(self, trace: Trace) -> None:
+        self.trace = trace
         self._span = span = len(trace.events) + 1
         self._sent = [request.sent_at for request in trace.requests]
         # Each end as one number that sorts as its Moment does.

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from sim.analysis.checks import run_checks
+from sim.analysis.checks import failed_checks
 from sim.analysis.outcomes import count_children, count_jobs, count_requests, exit_code
 from sim.reading.files import SHIPPED, read_toml
 from sim.scenario.schema import Scenario
@@ -37,7 +37,7 @@ def source_of(trace: Trace) -> str:
 
 def verdict_line(trace: Trace) -> str:
     """The checks judge the protocol, so the losses always stand beside them: "passes; 5 of 290 lost"."""
-    failed = sum(check.verdict == "fail" for check in run_checks(trace).values())
+    failed = len(failed_checks(trace))
     return say("word.verdict-line." + ("fails" if failed else "passes"), count=failed, **count_requests(trace))
 
 
@@ -51,7 +51,7 @@ def fix_lines(before: Trace, fix: "Fix") -> list[str]:
     counts = count_requests(fix.trace)
     if count_requests(before)["lost"] < counts["lost"] == counts["cancelled"]:
         lines.append(say("cause.only-cancelled"))
-    return [*lines, rest]
+    return [*lines, rest if failed_checks(before) or fix.still_fails else say("cause.buys-time")]
 
 
 def _damage(trace: Trace) -> dict[str, object]:

@@ -66,6 +66,10 @@ class Arrivals:
         """Those already running at time 0. Ask for them first."""
         return [request for each in self._classes for request in each.in_flight()]
 
+    def end_keep_alive(self) -> None:
+        """No more of these can reach the pod, so none needs to be drawn."""
+        self._classes = [each for each in self._classes if each.traffic.connection != "keep-alive"]
+
     def take(self, before: Micros, routed_before: Micros = NEVER) -> list[Request]:
         """The next ones, in order. Classes that need a proxy's new connection end at `routed_before`."""
         requests: list[Request] = []

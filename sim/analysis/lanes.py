@@ -265,7 +265,8 @@ def _child(trace: Trace, number: int, events: list[Event], end: str) -> Lane:
         elif event.kind is Kind.FAULT:
             marks.append(_mark(event, "fault"))
         elif event.kind in (Kind.PROCESS_EXITED, Kind.PROCESS_REAPED):
-            changes.append((event, "zombie" if event.kind is Kind.PROCESS_EXITED else None))
+            waits_to_be_reaped = event.kind is Kind.PROCESS_EXITED and end != "killed"
+            changes.append((event, "zombie" if waits_to_be_reaped else None))
             last = event
     marks += [_outcome(last, end)] if last else []
     spans = _spans(changes, _exit_of(trace, POD))

@@ -36,8 +36,8 @@ class Pod:
         world = self._world
         world.clock.start(self._delete())
         world.clock.env.run()
-        self._server.let_in(max(self._exited_at, self._routing.last_cut_off))
-        return Trace("model", world.scenario, world.recorder.events, self._server.requests)
+        requests = self._server.finish(max(self._exited_at, self._routing.last_cut_off))
+        return Trace("model", world.scenario, world.recorder.events, requests)
 
     def _delete(self) -> Steps:
         """Routing and the kubelet hear of the deletion at the same time. Neither waits for the other."""

@@ -39,6 +39,12 @@ class Pools:
     def any_open(self) -> bool:
         return any(pool.idle or pool.busy for pool in self._all)
 
+    def used_up(self, time: Micros) -> bool:
+        """No proxy has a connection to send on, and no answer will give one back."""
+        self.advance(time)
+        returning = self.after_answer != "announce"
+        return not any(pool.idle or pool.stale or (returning and pool.busy) for pool in self._all)
+
     def connect(self, requests: Iterable[Request], sent: list[Request], met_close: list[Request]) -> Iterator[Request]:
         """Find each request a connection, and yield those that reach the app. The caller must serve each in turn.
 

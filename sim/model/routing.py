@@ -36,6 +36,9 @@ class Routing:
         cut_offs, pooled = self.cut_offs, self._pooled
         return [each for each in requests if each.sent_at < cut_offs[each.proxy] or each.traffic in pooled]
 
+    def end_keep_alive(self) -> None:
+        self._arrivals.end_keep_alive()
+
     def remove_endpoint(self, why: str, cause: EventId) -> None:
         if self.last_cut_off < NEVER:
             return

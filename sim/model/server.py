@@ -25,10 +25,10 @@ class Server:
         self._closed_by: EventId | None = None
         self._broken_by: EventId | None = None  # the dependencies are gone
         self._unanswered: list[Request] = []  # connected to a listener that accepts no more
-        self.requests = routing.in_flight()
-        self._workers.serve(self.requests)
+        self._requests = routing.in_flight()
+        self._workers.serve(self._requests)
         if self._pools:
-            self._pools.set_busy(self.requests)
+            self._pools.set_busy(self._requests)
 
     @property
     def is_open(self) -> bool:
@@ -38,16 +38,29 @@ class Server:
         """The listener is open, and nobody accepts."""
         return self._admission == "stop-accepting"
 
-    def let_in(self, before: Micros) -> None:
+    def finish(self, last_arrival: Micros) -> list[Request]:
+        """Hands every request over. The model's parts refer to each other, and would keep them alive for long."""
+        self._let_in(last_arrival)
+        requests, self._requests, self._unanswered = self._requests, [], []
+        return requests
+
+    def _let_in(self, before: Micros) -> None:
+        if self._pools and (cut_off := self._routing.last_cut_off) < before:
+            self._take_arrivals(cut_off)
+            if self._pools.used_up(cut_off):
+                self._routing.end_keep_alive()
+        self._take_arrivals(before)
+
+    def _take_arrivals(self, before: Micros) -> None:
         arrivals = self._routing.arrivals(before)
         if not arrivals:
             return
         met_close: list[Request] = []
         reaching: Iterable[Request] = arrivals
         if self._pools:
-            reaching = self._pools.connect(arrivals, self.requests, met_close)
+            reaching = self._pools.connect(arrivals, self._requests, met_close)
         else:
-            self.requests += arrivals
+            self._requests += arrivals
         self._workers.serve(reaching if self.is_open and self._broken_by is None else self._admit(reaching))
         for request in met_close:
             self._end(request, "reset", request.sent_at, self._pools.closed_by)
@@ -74,7 +87,7 @@ class Server:
 
     def _catch_up(self) -> list[Request]:
         """Bring everything up to now, and return the requests under way."""
-        self.let_in(self._clock.now())
+        self._let_in(self._clock.now())
         done = self._clock.completed_until()
         self._pools.advance(done)
         return self._workers.unfinished(done)

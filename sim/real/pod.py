@@ -15,7 +15,6 @@ from pathlib import Path
 
 import psutil
 
-import sim
 from sim.errors import Unsupported
 from sim.plan import Plan
 from sim.real.app import setup as says
@@ -72,7 +71,7 @@ class Pod:
             inherited.close()
 
     def _start_app(self, line: socket.socket, link: socket.socket | None) -> Container:
-        paths = [str(Path(sim.__file__).parents[1]), *filter(None, [os.environ.get("PYTHONPATH")])]
+        paths = [str(Path(__file__).parents[2]), *filter(None, [os.environ.get("PYTHONPATH")])]
         container = Container(
             [*self._entry.command, sys.executable, "-P", "-m", "sim.real.app", str(line.fileno())],
             pid1=not self._scenario.pod.share_pid_namespace,

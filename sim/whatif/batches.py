@@ -1,6 +1,5 @@
 """Many runs, in batches, on any executor. Workers send back totals, never traces."""
 
-import gc
 import os
 import signal
 from collections import deque
@@ -82,11 +81,7 @@ def worker_pool(workers: int | None = None) -> Iterator[Executor | None]:
     with located("jobs"):
         workers = cores() if workers is None else Count(1, MAX_WORKERS).read(workers)
     if workers == 1:
-        gc.freeze()
-        try:
-            yield None
-        finally:
-            gc.unfreeze()
+        yield None
         return
     pool = ProcessPoolExecutor(workers, initializer=_become_worker)
     try:
@@ -106,7 +101,6 @@ def worker_pool(workers: int | None = None) -> Iterator[Executor | None]:
 
 
 def _become_worker() -> None:
-    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_leave_with_parent, daemon=True).start()
 

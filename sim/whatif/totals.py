@@ -1,6 +1,5 @@
 """What many runs add up to. Only whole numbers are kept, so no order of adding changes them, and no run is kept."""
 
-import gc
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -148,9 +147,6 @@ def total_of(scenario: Scenario, seeds: range) -> Totals:
     totals = Totals()
     for seed in seeds:
         totals.add(simulate(scenario, seed))
-    # A finished model is a knot of cycles that holds its requests. The collector does not count those, so it would
-    # let hundreds of runs pile up. A full collection is quick only where the imported modules are frozen.
-    gc.collect(2 if gc.get_freeze_count() else 1)
     return totals
 
 

@@ -1,5 +1,7 @@
 """What must hold in every run, whatever is wrong with the service."""
 
+import sys
+
 import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -67,6 +69,11 @@ def test_the_same_seed_gives_the_same_trace_and_it_survives_a_file(tmp_path_fact
     path = tmp_path_factory.getbasetemp() / "property.jsonl"
     sim.save_trace(sim.simulate(scenario), path)
     assert msgspec.structs.astuple(sim.load_trace(path)) == msgspec.structs.astuple(sim.simulate(scenario))
+
+
+def test_a_traces_requests_go_with_it_and_need_no_garbage_collection():
+    requests = sim.simulate(sim.load("stop-accepting")).requests
+    assert sys.getrefcount(requests) == sys.getrefcount(alone := [])  # noqa: F841
 
 
 def test_turning_a_knob_keeps_the_traffic():

@@ -18,7 +18,7 @@ from sim.whatif.fixes import Fix, find_fixes
 from tui.cli.output import console, marked, print_json
 from tui.marks import AMBER, GREEN, GREY, MARKS
 from tui.text import say
-from tui.text.labels import fix_lines, source_of, title_of, verdict_line
+from tui.text.labels import fix_lines, source_of, title_of, verdict_of
 
 
 def finish(trace: Trace, save: Path | None, as_json: bool) -> None:
@@ -40,7 +40,7 @@ def print_run(trace: Trace) -> None:
         out.print("\n" if isinstance(part, Text) else "")
     if failed_checks(trace):
         print_causes(out, trace)
-    out.print(marked("fail" if failed_checks(trace) else "pass", verdict_line(trace)), style="bold")
+    out.print(marked(*verdict_of(trace)), style="bold")
 
 
 def heading(trace: Trace) -> Text:

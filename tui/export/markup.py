@@ -10,7 +10,7 @@ from sim.analysis.checks import failed_checks
 from sim.trace.trace import Trace
 from tui.marks import MARKS
 from tui.text import language, say
-from tui.text.labels import source_of, title_of, verdict_line
+from tui.text.labels import source_of, title_of, verdict_of
 
 FONTS = "Inter, 'Segoe UI', system-ui, 'Helvetica Neue', Arial, 'PingFang SC', 'Microsoft YaHei', sans-serif"
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -25,18 +25,25 @@ _templates = Environment(
 )
 
 
+def _counted_as(name: str) -> str:
+    """The retried requests are also counted under the way they ended."""
+    return say({"in_flight": "lane.in-flight", "retried": "replay.of-them-retried"}.get(name, f"word.{name}"))
+
+
 def render(template: str, trace: Trace, **values: Any) -> str:
     scenario, failed = trace.scenario, failed_checks(trace)
+    outcome, verdict = verdict_of(trace)
     markup = _templates.get_template(template).render(
         values,
         title=title_of(scenario) or scenario.name,
         subtitle=scenario.name + say("run.heading", source=source_of(trace), seed=scenario.seed),
-        verdict=verdict_line(trace),
-        verdict_mark=MARKS["fail" if failed else "pass"],
+        verdict=verdict,
+        verdict_mark=MARKS[outcome],
         failed=failed,
         language=language(),
         fonts=FONTS,
         marks=MARKS,
         say=say,
+        counted_as=_counted_as,
     )
     return _NOT_XML.sub("\ufffd", markup)

@@ -5,7 +5,6 @@ from collections import Counter
 from rich.console import Console
 from rich.text import Text
 
-from sim.analysis.outcomes import count_requests
 from sim.analysis.outside.findings import Finding
 from sim.plan import Plan
 from sim.probe.run import Report, Result
@@ -16,7 +15,7 @@ from tui.cli.report import checks, counts, heading, timeline
 from tui.marks import GREEN, GREY
 from tui.probe import words
 from tui.text import say
-from tui.text.labels import verdict_line
+from tui.text.labels import verdict_of
 from tui.widgets.lines import Run, glyph, hanging, to_text
 
 _WIDEST = 110
@@ -50,10 +49,8 @@ def print_scenario(report: Report, result: Result) -> None:
     _print_findings(out, report, name_trials=False)
     if result.verdict == "untested":
         line = say("probe.nothing-tested", reason=result.untested)
-    elif result.findings and not words.failures(result):
-        line = _with_findings(report, say("probe.no-check-fails", **count_requests(trace)))
     else:
-        line = _with_findings(report, verdict_line(trace))
+        _, line = verdict_of(trace)
     out.print(marked(result.verdict, line), style="bold")
 
 

@@ -22,6 +22,7 @@ HINTS = (
     ("q", "hint.quit"),
     ("question_mark", "hint.help"),
 )
+PROBE_HINTS = tuple(hint for hint in HINTS if hint[0] not in ("w", "t", "k"))  # a user's server cannot be run again
 FORM_HINTS = (
     ("up down", "hint.select"),
     ("left right", "hint.change"),

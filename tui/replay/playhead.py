@@ -12,7 +12,7 @@ from sim.trace.processes import ProcessTable
 from sim.trace.state import Moment, Tally, moment_at, moment_of
 from sim.trace.trace import Trace
 from sim.units import Micros
-from tui.text.labels import verdict_line
+from tui.text.labels import verdict_of
 
 _ID, _AT = attrgetter("id"), attrgetter("at")
 
@@ -93,8 +93,7 @@ class Playhead:
     @cached_property
     def verdict(self) -> tuple[str, str]:
         """The outcome of the whole run, and its wording."""
-        failed = any(check.verdict == "fail" for check in self.checks.values())
-        return "fail" if failed else "pass", verdict_line(self.trace)
+        return verdict_of(self.trace)
 
     @cached_property
     def process_events(self) -> list[Event]:

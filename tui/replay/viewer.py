@@ -12,7 +12,7 @@ from sim.units import Micros
 from tui.marks import GREEN
 from tui.replay.deck import VIEWS, Deck
 from tui.replay.header import Header
-from tui.replay.keys import HELP, HINTS, LEGEND, worded
+from tui.replay.keys import HELP, HINTS, LEGEND, PROBE_HINTS, worded
 from tui.replay.narration import Narration
 from tui.replay.player import Player
 from tui.replay.playhead import Playhead
@@ -59,7 +59,7 @@ class Viewer(Player):
         self.lanes = Lanes(self.playhead, self.playhead.moment)
         self.deck = Deck(self.playhead, self.lanes)
         self.budget = BudgetBar(trace.scenario, self.playhead.timeline.end)
-        self.hints = KeyHints(*worded(HINTS))
+        self.hints = KeyHints(*worded(PROBE_HINTS if trace.source == "probe" else HINTS))
         self.set_class(trace.source == "probe", "probe")  # nothing is known of its limits, so it has no budget
         if moment is None:
             self.narration.welcome()

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from sim.analysis.checks import failed_checks
 from sim.analysis.outcomes import count_children, count_jobs, count_requests, exit_code
+from sim.analysis.outside.findings import findings_of
 from sim.reading.files import SHIPPED, read_toml
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import Setting
@@ -35,10 +36,14 @@ def source_of(trace: Trace) -> str:
     return say("word.source." + ("recording" if trace.measurement and trace.measurement.recording else trace.source))
 
 
-def verdict_line(trace: Trace) -> str:
-    """The checks judge the protocol, so the losses always stand beside them: "passes; 5 of 290 lost"."""
-    failed = len(failed_checks(trace))
-    return say("word.verdict-line." + ("fails" if failed else "passes"), count=failed, **count_requests(trace))
+def verdict_of(trace: Trace) -> tuple[str, str]:
+    """The outcome and its wording. Checks judge the protocol, so losses stand beside them: "passes; 5 of 290 lost"."""
+    failed, requests = len(failed_checks(trace)), count_requests(trace)
+    line = say("word.verdict-line." + ("fails" if failed else "passes"), count=failed, **requests)
+    if trace.source == "probe" and (findings := findings_of(trace)):
+        rest = line if failed else say("probe.no-check-fails", **requests)
+        return "fail", say("probe.with-findings", count=len(findings), rest=rest)
+    return "fail" if failed else "pass", line
 
 
 def fix_lines(before: Trace, fix: "Fix") -> list[str]:

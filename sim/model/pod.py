@@ -37,7 +37,8 @@ class Pod:
         world.clock.start(self._delete())
         world.clock.env.run()
         requests = self._server.finish(max(self._exited_at, self._routing.last_cut_off))
-        return Trace("model", world.scenario, world.recorder.events, requests)
+        events, world.recorder.events = world.recorder.events, []  # handed over, as the requests are
+        return Trace("model", world.scenario, events, requests)
 
     def _delete(self) -> Steps:
         """Routing and the kubelet hear of the deletion at the same time. Neither waits for the other."""

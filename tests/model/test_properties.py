@@ -71,9 +71,11 @@ def test_the_same_seed_gives_the_same_trace_and_it_survives_a_file(tmp_path_fact
     assert msgspec.structs.astuple(sim.load_trace(path)) == msgspec.structs.astuple(sim.simulate(scenario))
 
 
-def test_a_traces_requests_go_with_it_and_need_no_garbage_collection():
-    requests = sim.simulate(sim.load("stop-accepting")).requests
-    assert sys.getrefcount(requests) == sys.getrefcount(alone := [])  # noqa: F841
+def test_nothing_of_a_finished_model_holds_on_to_its_trace():
+    # The collector does not count requests or events, so a loop over `simulate` would pile them up.
+    trace, alone = sim.simulate(sim.load("stop-accepting")), [[]]
+    holders = [sys.getrefcount(trace.requests), sys.getrefcount(trace.events), sys.getrefcount(alone[0])]
+    assert len(set(holders)) == 1
 
 
 def test_turning_a_knob_keeps_the_traffic():

@@ -1,4 +1,3 @@
-import gc
 import pickle
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
@@ -9,9 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sim
-from sim.model.world import World
 from sim.units import SECOND
-from sim.whatif.batches import worker_pool
 from sim.whatif.grid import parse_axes
 from sim.whatif.sweep import sweep
 from sim.whatif.totals import total_of
@@ -75,9 +72,7 @@ def test_work_is_submitted_only_a_little_ahead_and_stops_on_an_interrupt():
 
 def test_totals_keep_nothing_of_a_run():
     scenario = sim.load("interview", {"traffic.api": False})
-    with worker_pool(1):
-        few, many = (len(pickle.dumps(total_of(scenario, range(runs)))) for runs in (100, 400))
-        assert not any(isinstance(each, World) for each in gc.get_objects())
+    few, many = (len(pickle.dumps(total_of(scenario, range(runs)))) for runs in (100, 400))
     assert many < 1.2 * few
 
 

@@ -24,6 +24,10 @@ SIGNAL_NAMES = {number: name for name, number in linux.NUMBERS.items()}
 _LAUNCHER = Path(__file__).with_name("launcher.py")
 
 
+class NoNamespace(Unsupported):
+    """Nothing can be PID 1 on this host."""
+
+
 class Exit(NamedTuple):
     code: int  # as a container runtime reports it: 128 and the number, after a signal
     signal: linux.Signal = ""
@@ -124,7 +128,7 @@ class Container:
 
 def _refuse_unless_started(what: str, number: int, program: str) -> None:
     if what == "no-namespace":
-        raise Unsupported(
+        raise NoNamespace(
             "this host allows no user namespace ({reason}), so nothing can be PID 1 here. Allow them (see the sysctl "
             "user.max_user_namespaces; in Docker, --security-opt seccomp=unconfined), or run something that needs "
             "no PID 1, such as a scenario with --set pod.share_pid_namespace=true",

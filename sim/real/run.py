@@ -4,8 +4,10 @@ from collections.abc import Callable
 
 from sim.model.pod import simulate
 from sim.real import capacity
-from sim.real.namespace import require_linux
+from sim.real.namespace import NoNamespace, require_linux
 from sim.scenario.schema import Scenario
+from sim.scenario.settings import change
+from sim.trace.events import Kind
 from sim.trace.trace import Trace
 from sim.units import SECOND
 
@@ -13,7 +15,10 @@ from sim.units import SECOND
 def run_real(
     scenario: Scenario, speed: float = 1, on_progress: Callable[[float, float], object] | None = None
 ) -> Trace:
-    """`speed` scales every duration. `on_progress(done, total)` is in scenario seconds, and may raise to cancel."""
+    """`speed` scales every duration. `on_progress(done, total)` is in scenario seconds, and may raise to cancel.
+
+    On a host with no namespaces the trace's scenario has `pod.share_pid_namespace`: it tells what really ran.
+    """
     capacity.check_speed(speed)
     require_linux()
     from sim.real.pod import play  # its imports need Linux
@@ -21,6 +26,18 @@ def run_real(
     forecast = simulate(scenario)
     capacity.make_room(forecast, speed)
     total = max(1, forecast.end) / SECOND
-    trace = play(scenario, speed, lambda now: on_progress and on_progress(min(now / SECOND, total), total))
+    try:
+        trace = play(scenario, speed, lambda now: on_progress and on_progress(min(now / SECOND, total), total))
+    except NoNamespace:
+        if (on_the_host := _without_pid_1(forecast)) is None:
+            raise
+        return run_real(on_the_host, speed, on_progress)
     capacity.refuse_if_mistimed(trace, forecast)
     return trace
+
+
+def _without_pid_1(forecast: Trace) -> Scenario | None:
+    """The same pod with an entry point that is not PID 1, if no rule for PID 1 plays a part in the run."""
+    by_pid_1 = [sent for sent in forecast.all(Kind.SIGNAL_SENT) if sent.detail == "kernel"]
+    by_pid_1 += [dropped for dropped in forecast.all(Kind.SIGNAL_DROPPED) if dropped.detail == "pid-1"]
+    return None if by_pid_1 else change(forecast.scenario, {"pod.share_pid_namespace": True})

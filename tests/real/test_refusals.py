@@ -62,7 +62,9 @@ def test_with_no_namespaces_only_what_needs_no_pid_1_runs():
         command = ["unshare", "-Ur", "sh", "-c", forbid, "sh", sys.executable, "-m", "tui", "run", "--real", *arguments]
         return subprocess.run(command, capture_output=True, text=True)
 
-    refused = run("interview")
+    plain = run("interview", "--speed", "10", "--set", "traffic.api=false", "--set", "jobs.consumers=0")
+    assert plain.returncode == 0 and "nothing ran as PID 1" in plain.stderr
+    refused = run("shell-pid1")
     assert refused.returncode == 3 and "pod.share_pid_namespace=true" in refused.stderr
     shared = run("shared-pid", "--json", "--set", "jobs.consumers=0", "--set", "routing.propagation=0")
     assert json.loads(shared.stdout)["exit_code"] == 143

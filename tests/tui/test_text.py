@@ -51,7 +51,7 @@ def test_every_key_in_the_source_has_a_sentence():
 
 
 def test_every_error_and_piece_of_evidence_is_translated_and_none_is_left_over():
-    wordings = set(first_arguments("InputError", "Unsupported", "Statement"))
+    wordings = set(first_arguments("InputError", "Unsupported", "NoNamespace", "Statement"))
     chinese = text.statements("zh")
     assert sorted(wordings - chinese.keys()) == []
     assert sorted(chinese.keys() - wordings) == []

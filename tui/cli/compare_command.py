@@ -22,7 +22,8 @@ from tui.cli.options import (
     protect,
     saved_trace,
 )
-from tui.cli.output import console, print_json, progress, require_terminal
+from tui.cli.output import console, print_json, require_terminal
+from tui.cli.run_command import run_for_real
 from tui.comparison import tables, words
 from tui.comparison.lanes import PairedLanes
 from tui.text import say
@@ -74,10 +75,7 @@ def _with_its_twin(trace: Trace, speed: float) -> list[Trace]:
     """The model first, and then what was measured."""
     if trace.source != "model":
         return [sim.simulate(trace.scenario), trace]
-    from sim.real.run import run_real
-
-    with progress(say("compare.running")) as advance:
-        return [trace, run_real(trace.scenario, speed, advance)]
+    return [trace, run_for_real(trace.scenario, speed)]
 
 
 def _show(a: Trace, b: Trace) -> Comparison:

@@ -29,15 +29,17 @@ def command(
             raise InputError("is for --real; the model takes no time")
     protect(save, scenario)
     loaded = open_scenario(scenario, assignments, seed)
-    finish(_run_for_real(loaded, 1 if speed is None else speed) if real else sim.simulate(loaded), save, as_json)
+    finish(run_for_real(loaded, 1 if speed is None else speed) if real else sim.simulate(loaded), save, as_json)
 
 
-def _run_for_real(scenario: Scenario, speed: float) -> Trace:
+def run_for_real(scenario: Scenario, speed: float) -> Trace:
     from sim.real.capacity import was_late
     from sim.real.run import run_real
 
     with progress(say("real.running", speed=f"{speed:g}")) as advance:
         trace = run_real(scenario, speed, advance)
+    if trace.scenario != scenario:
+        console(stderr=True).print(say("real.on-the-host"))
     if trace.measurement and was_late(trace):
         console(stderr=True).print(say("real.late", ms=round(trace.measurement.lateness / speed / MILLISECOND)))
     return trace

@@ -1,5 +1,6 @@
 """The Textual app. It holds the themes, and shows whichever screen a command gives it."""
 
+import gc
 from typing import Any, ClassVar
 
 from textual.app import App
@@ -52,6 +53,7 @@ class GracelabApp(App[None]):
         self.register_theme(LIGHT)
         self.theme = LIGHT.name if light else DARK.name
         self.animation_level = "none"
+        gc.freeze()  # or now and then a key would wait while Python searches every imported module for garbage
 
     def on_mount(self) -> None:
         self.push_screen(self._first, lambda _: self.exit())

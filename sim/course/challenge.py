@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from sim.analysis.checks import Check, run_checks
+from sim.analysis.outcomes import count_requests
 from sim.course.claims import Claim, Facts
 from sim.course.level import Level
 from sim.course.limits import Limit
@@ -11,6 +12,8 @@ from sim.course.setups import Run, Setup, changed, leaves, run
 from sim.errors import InputError, located
 from sim.lab.running import Outcome
 from sim.reading.names import choose, quote
+from sim.trace.events import APP, POD, Kind
+from sim.trace.trace import Trace
 
 
 class Goal(NamedTuple):
@@ -27,6 +30,10 @@ class Attempt(NamedTuple):
     @property
     def solved(self) -> bool:
         return not self.unmet_checks and all(goal.met for goal in self.goals)
+
+
+def _served_until_killed(trace: Trace) -> bool:
+    return bool(trace.first(Kind.SIGKILL_SENT, POD)) and not trace.first(Kind.DRAINED, APP)
 
 
 class Challenge:
@@ -82,6 +89,12 @@ class Challenge:
         if self.level.checks:
             return {name: each for name, each in checks.items() if name in self.level.checks and each.verdict != "pass"}
         return {name: each for name, each in checks.items() if each.verdict == "fail" and self.level.kind == "repair"}
+
+    def flattering_loss(self, attempt: Attempt) -> int | None:
+        """Before and after, one run served on until SIGKILL. What it lost, if that is no more than the other did."""
+        traces = [each.run.trace for each in (self.as_shipped, attempt) if each.run.trace]
+        lost = {_served_until_killed(trace): count_requests(trace)["lost"] for trace in traces}
+        return lost[True] if len(lost) == 2 and lost[True] <= lost[False] else None
 
     def deciding_step(self, attempt: Attempt) -> Outcome | None:
         """In a lab, what came of the last step in which the learner has a say."""

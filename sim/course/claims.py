@@ -11,6 +11,7 @@ from functools import cache
 from typing import Annotated, Any, NamedTuple
 
 from sim import linux
+from sim.analysis.budget import budget_of
 from sim.analysis.narration import VARIANTS
 from sim.analysis.summary import summarize
 from sim.course.prose import Prose
@@ -100,11 +101,13 @@ def events_named(name: str, events: list[Event]) -> list[Event]:
 
 
 class Facts:
-    """The figures of a run's summary, and what its events say. A prediction sees only some of the `events`."""
+    """The figures of a run's summary and budget, and what its events say. A prediction sees only some `events`."""
 
     def __init__(self, run: Run, events: list[Event] | None = None) -> None:
         self._events = run.events if events is None else events
         self._summary = dict(_figures(summarize(run.trace))) if run.trace else {}
+        if run.trace:
+            self._summary["budget.left"] = budget_of(run.trace.scenario).left / SECOND
 
     def __getitem__(self, fact: str) -> object:
         family, _, name = fact.partition(".")

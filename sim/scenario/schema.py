@@ -72,11 +72,7 @@ class Pod(Struct, frozen=True):
         Micros, LIMIT, "When the hook fails, if it still runs then. The stop signal follows at once."
     ] = NEVER
     stop_signal: Annotated[linux.Signal, ANY_SIGNAL, "What the kubelet sends after the hook."] = "SIGTERM"
-    entrypoint: Annotated[
-        Entrypoint,
-        "What the container starts: the app (exec; a script or bash that calls exec), a shell that stays above it "
-        "(script, shell-dash, trap-…), an init such as tini, or a launcher such as npm.",
-    ] = "exec"
+    entrypoint: Annotated[Entrypoint, "What the container starts: the app itself, or a wrapper around it."] = "exec"
     share_pid_namespace: Annotated[bool, "shareProcessNamespace: the pause process is PID 1, not the entry point."] = (
         False
     )

@@ -46,14 +46,16 @@ async def play(pilot):
 
 
 def inside():
-    from tui.course.map import course_app
+    from sim.course.progress import ProgressFile
+    from tui.app import GracelabApp
+    from tui.course.map import MapScreen
 
     async def drive(pilot):
         await asyncio.sleep(0.5)
         os.write(1, json.dumps(await play(pilot)).encode())
         pilot.app.exit()
 
-    course_app("all", None).run(auto_pilot=drive, size=(120, 40))
+    GracelabApp(MapScreen(ProgressFile())).run(auto_pilot=drive, size=(120, 40))
 
 
 def report(what, times):

@@ -40,6 +40,11 @@ def test_a_slide_tells_the_story(gracelab, tmp_path):
     assert {"SIGKILL 30.0 s", "exit 137", "DRAINING", "killed"} <= set(texts((tmp_path / "a.SVG").read_bytes()))
 
 
+def test_retried_requests_do_not_read_as_further_ones():
+    trace = sim.simulate(sim.load("interview"))
+    assert "of them retried" in slide(trace, dark=False) and "of them retried" in page(trace, dark=False)
+
+
 def test_perfetto_has_a_begin_and_an_end_for_each_request(gracelab, tmp_path):
     gracelab("export", "interview", "--set", "traffic.api.in_flight=6000", "-o", tmp_path / "a.json")
     rows = json.loads((tmp_path / "a.json").read_bytes())["traceEvents"]

@@ -12,6 +12,7 @@ from sim.reading.names import choose
 from sim.reading.values import Count
 from tui.cli.options import AsJson
 from tui.cli.output import print_json, require_terminal
+from tui.cli.screen import Light, show
 from tui.course.drill.seeds import seed_or_new
 from tui.course.drill.worksheet import answer_key, as_data, name_of, worksheet
 from tui.text import say
@@ -26,6 +27,7 @@ def command(
     on_paper: Annotated[bool, typer.Option("--print", help=say("drill.help.print"))] = False,
     answers: Annotated[bool, typer.Option("--answers", help=say("drill.help.answers"))] = False,
     as_json: AsJson = False,
+    light: Light = False,
 ) -> None:
     with located("--answers"):
         if answers and seed is None:
@@ -37,7 +39,7 @@ def command(
     seed, families = seed_or_new(seed), [name for name in FAMILIES if name in named]
     if not (on_paper or answers or as_json):
         require_terminal("gracelab drill --print")
-        _practise(Drill(seed, ProgressFile(), families), count)
+        _practise(Drill(seed, ProgressFile(), families), count, light)
         return
     questions = islice(deal(seed, families), count or ON_A_SHEET)
     if as_json:
@@ -46,11 +48,10 @@ def command(
         print(*(answer_key if answers else worksheet)(questions, seed), sep="\n")
 
 
-def _practise(drill: Drill, count: int | None) -> None:
-    from tui.app import GracelabApp
+def _practise(drill: Drill, count: int | None, light: bool) -> None:
     from tui.course.drill.screen import DrillScreen
 
-    GracelabApp(DrillScreen(drill, count)).run()
+    show(DrillScreen(drill, count), light)
     if drill.answered:
         print(say("drill.screen.tally", right=drill.answered - len(drill.missed), total=drill.answered))
     if drill.missed:

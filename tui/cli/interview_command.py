@@ -11,6 +11,7 @@ from sim.errors import located
 from sim.reading.values import Count
 from tui.cli.options import AsJson
 from tui.cli.output import print_json, require_terminal
+from tui.cli.screen import Light, show
 from tui.course.drill.seeds import seed_or_new
 from tui.course.drill.worksheet import WIDTH, plain_text
 from tui.course.interview import sheets
@@ -24,6 +25,7 @@ def command(
     minutes: Annotated[int, typer.Option(metavar="N", help=say("interview.help.minutes"))] = USUAL_MINUTES,
     on_paper: Annotated[bool, typer.Option("--print", help=say("interview.help.print"))] = False,
     as_json: AsJson = False,
+    light: Light = False,
 ) -> None:
     seed = seed_or_new(seed)
     with located("--minutes"):
@@ -34,14 +36,13 @@ def command(
         print(*plain_text(sheets.interviewers_sheet(draw_case(seed), WIDTH)), sep="\n")
     else:
         require_terminal("gracelab interview --print")
-        _sit(Sitting(seed, minutes))
+        _sit(Sitting(seed, minutes), light)
 
 
-def _sit(sitting: Sitting) -> None:
-    from tui.app import GracelabApp
+def _sit(sitting: Sitting, light: bool) -> None:
     from tui.course.interview.room import open_interview
 
-    GracelabApp(open_interview(sitting, ProgressFile())).run()
+    show(open_interview(sitting, ProgressFile()), light)
     if sitting.has_ended:  # the screen is gone, and the levels to revisit are commands to copy
         print(*plain_text(sheets.score_page(sitting, WIDTH)), sep="\n")
         print("", say("interview.score.again"), f"gracelab interview --seed {sitting.case.seed} --print", sep="\n")

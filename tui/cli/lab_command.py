@@ -11,6 +11,7 @@ from sim.lab import Lab, built_in_labs, load_lab
 from sim.lab.loading import LABS, run_lab_file
 from tui.cli.options import AsJson
 from tui.cli.output import print_json, progress
+from tui.cli.screen import Light, show
 from tui.lab.printing import print_comparison, print_lab, print_list
 from tui.text import say
 from tui.text.steps import lab_title
@@ -29,7 +30,7 @@ def command(
     as_list: Annotated[bool, typer.Option("--list", help=say("lab.option.list"))] = False,
     as_text: Annotated[bool, typer.Option("--print", help=say("lab.option.print"))] = False,
     as_json: AsJson = False,
-    light: Annotated[bool, typer.Option("--light/--dark", help=say("replay.option.light"))] = False,
+    light: Light = False,
 ) -> None:
     if as_list:
         _list(as_json)
@@ -53,10 +54,9 @@ def _list(as_json: bool) -> None:
 
 
 def _open(lab: Lab, light: bool) -> None:
-    from tui.app import GracelabApp
     from tui.screens.lab import LabScreen
 
-    GracelabApp(LabScreen(lab), light=light).run()
+    show(LabScreen(lab), light)
 
 
 def _compare(lab: Lab, as_json: bool) -> None:

@@ -11,6 +11,7 @@ from sim.errors import InputError, located
 from sim.reading.names import choose
 from tui.cli.options import AsJson
 from tui.cli.output import require_terminal
+from tui.cli.screen import Light, show
 from tui.course.printing import print_levels, starter_file
 from tui.text import say
 
@@ -27,6 +28,7 @@ def command(
     as_list: Annotated[bool, typer.Option("--list", help=say("course.cli.list"))] = False,
     starter: Annotated[bool, typer.Option("--starter", help=say("course.cli.starter"))] = False,
     as_json: AsJson = False,
+    light: Light = False,
 ) -> None:
     with located("--path"):
         path = choose(path, PATHS)
@@ -42,6 +44,6 @@ def command(
         print_levels([level] if level else levels(path), ProgressFile(), as_json)
         return
     require_terminal()
-    from tui.course.map import course_app
+    from tui.course.map import MapScreen
 
-    course_app(path, level).run()
+    show(MapScreen(ProgressFile(), path, level), light)

@@ -19,6 +19,8 @@ COMMANDS = (
     *("play", "list", "run", "lab", "compare", "probe", "sweep", "tune", "import", "export"),
     *("learn", "drill", "interview", "mark"),
 )
+THEMES = ("--light", "--dark")
+PLAY_OPTIONS = ("--set", "--seed", "--present", *THEMES)
 BAD_INPUT, UNSUPPORTED, CLOSED_PIPE = 2, 3, 141
 
 
@@ -33,13 +35,21 @@ def main(arguments: list[str] | None = None) -> None:
 
 def _dispatch(arguments: list[str]) -> None:
     """Each command is guarded by itself as well, or Typer would turn its closed pipe into status 1."""
-    arguments = _take_language(arguments)
+    arguments = _command_first(_take_language(arguments))
     app = typer.Typer(help=say("cli.about"), pretty_exceptions_enable=False, rich_markup_mode=None)
     app.callback(invoke_without_command=True)(_ending_cleanly(_root()))
     for name in _commands_needed(arguments):
         command = import_module(f"tui.cli.{name}_command").command
         app.command(name, help=say(f"cli.command.{name}"), epilog=say("cli.epilog"))(_ending_cleanly(command))
     app(arguments, prog_name="gracelab", obj=arguments)  # Typer drops a `--`, and probe must know where it stood
+
+
+def _command_first(arguments: list[str]) -> list[str]:
+    """Options of `play` with no command mean `play`. The theme may also stand before a command."""
+    first, second = [*arguments, "", ""][:2]
+    if first in THEMES and second in COMMANDS:
+        return [second, first, *arguments[2:]]
+    return ["play", *arguments] if first.partition("=")[0] in PLAY_OPTIONS else arguments
 
 
 def _commands_needed(arguments: list[str]) -> Sequence[str]:

@@ -7,6 +7,7 @@ import typer
 from sim.scenario.loading import FIRST
 from tui.cli.options import Assignments, ScenarioOrTrace, Seed, open_trace
 from tui.cli.output import require_terminal
+from tui.cli.screen import Light, show
 from tui.text import say
 
 
@@ -15,17 +16,15 @@ def command(
     assignments: Assignments = None,
     seed: Seed = None,
     present: Annotated[bool, typer.Option("--present", help=say("replay.option.present"))] = False,
-    light: Annotated[bool, typer.Option("--light/--dark", help=say("replay.option.light"))] = False,
+    light: Light = False,
 ) -> None:
     trace = open_trace(source, assignments, seed)
     require_terminal()
-    from tui.app import GracelabApp
-
     if present:
         from tui.screens.present import PresentScreen
 
-        GracelabApp(PresentScreen(trace), light=light).run()
+        show(PresentScreen(trace), light)
     else:
         from tui.screens.replay import ReplayScreen
 
-        GracelabApp(ReplayScreen(trace), light=light).run()
+        show(ReplayScreen(trace), light)

@@ -13,12 +13,15 @@ from sim.trace.trace import Trace
 from tui.course import words
 from tui.course.level_screen import LevelScreen, Remark, Sitting, hint_remark
 from tui.course.stages import stage_for
-from tui.marks import BLUE
+from tui.marks import AMBER, BLUE
 from tui.text import say
 from tui.widgets.lines import MUTED, Run, glyph
 from tui.widgets.settings_form import NOTES, SettingsForm
 
-MOST_ROWS = 3  # of knobs on a small terminal; the list scrolls
+MOST_ROWS = 6  # of knobs on a small terminal; the list scrolls
+MANY = 4  # knobs. From so many on, and in a lab, the notes on the chosen one give up a row
+VERDICT = 5  # rows, with the rule above the desk
+DESK, LAB_DESK = 11, 9  # rows that the closing words need
 SMALL = 30  # rows
 
 
@@ -36,7 +39,8 @@ class ChallengeScreen(LevelScreen):
         self._challenge, self._attempt = challenge, challenge.as_shipped
         self._held = dict(challenge.start)
         self._keys_by_label = _by_label(challenge)
-        self._stage, self._form = stage_for(self._attempt.run, self.level), SettingsForm(self._settings())
+        self._notes = NOTES - (len(self._held) >= MANY or not self._attempt.run.trace)
+        self._stage, self._form = stage_for(self._attempt.run, self.level), SettingsForm(self._settings(), self._notes)
         self._hints_given = 0
 
     def parts(self) -> tuple[Widget, Widget]:
@@ -52,7 +56,9 @@ class ChallengeScreen(LevelScreen):
 
     def on_mount(self) -> None:
         knobs = len(self._held)
-        self._form.styles.height = NOTES + (min(knobs, MOST_ROWS) if self.app.size.height < SMALL else knobs)
+        rows = self._notes + (min(knobs, MOST_ROWS) if self.app.size.height < SMALL else knobs)
+        self._form.styles.height = rows
+        self.query_one(".desk").styles.min_height = max(rows + VERDICT, DESK if self._attempt.run.trace else LAB_DESK)
         self._form.focus()
         self._stage.show(self._attempt.run)
         self.tell(*self._verdict())
@@ -89,7 +95,8 @@ class ChallengeScreen(LevelScreen):
     def _verdict(self) -> Iterator[Remark]:
         attempt = self._attempt
         for goal in attempt.goals:
-            yield Remark(glyph("pass" if goal.met else "fail"), say("course.goal.line", goal=words.goal_text(goal)))
+            text = words.goal_text(goal, attempt.run.trace)
+            yield Remark(glyph("pass" if goal.met else "fail"), say("course.goal.line", goal=text))
         if checks := words.checks_goal(self.level):
             failed = words.evidence_of(attempt.unmet_checks)
             text = say("course.goal.failing", goal=checks, count=len(failed)) if failed else checks
@@ -102,6 +109,8 @@ class ChallengeScreen(LevelScreen):
         """How the run ended; in a lab, what came of the step that the learner chose."""
         if trace := attempt.run.trace:
             yield Remark(Run(" "), words.ending_of(trace))
+            if attempt.solved and (lost := self._challenge.flattering_loss(attempt)) is not None:
+                yield Remark(Run("!", f"bold {AMBER}"), say("course.kill-is-no-win", lost=lost))
             if not attempt.solved:
                 taught = {name: check for name, check in run_checks(trace).items() if name in self.level.teaches}
                 yield from (Remark(Run("  ·", MUTED), each) for each in words.evidence_of(taught))

@@ -1,6 +1,5 @@
 """The list of levels, from which each is opened."""
 
-import gc
 from itertools import groupby
 from typing import ClassVar
 
@@ -14,7 +13,6 @@ from sim.course.level import Level
 from sim.course.opening import open_level
 from sim.course.progress import ProgressFile
 from sim.course.walkthrough import Walkthrough
-from tui.app import GracelabApp
 from tui.course.challenge import ChallengeScreen
 from tui.course.diagnosis import DiagnosisScreen
 from tui.course.drawing import Drawing
@@ -30,7 +28,6 @@ from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, glyph, hanging, spr
 
 BAR = 20  # cells
 WIDEST = 90
-DRAWN_WITHIN = 0.2  # seconds
 
 
 def screen_for(level: Level, sitting: Sitting) -> LevelScreen:
@@ -38,12 +35,6 @@ def screen_for(level: Level, sitting: Sitting) -> LevelScreen:
     if isinstance(puzzle, Walkthrough):
         return WalkthroughScreen(puzzle, sitting)
     return ChallengeScreen(puzzle, sitting) if isinstance(puzzle, Challenge) else DiagnosisScreen(puzzle, sitting)
-
-
-def course_app(path: str, first: Level | None) -> GracelabApp:
-    app = GracelabApp(MapScreen(ProgressFile(), path, first))
-    gc.freeze()  # or now and then a key would wait while Python searches every imported module for garbage
-    return app
 
 
 class MapScreen(Screen[None]):
@@ -93,9 +84,6 @@ class MapScreen(Screen[None]):
         show_notices(self, self._progress)
         if self._first:
             self.action_open()
-
-    def on_unmount(self) -> None:
-        gc.enable()
 
     def _hints(self) -> list[Hint]:
         other = "course.key.cram" if self._path == "all" else "course.key.all"
@@ -149,9 +137,6 @@ class MapScreen(Screen[None]):
         self.action_open()
 
     def action_open(self) -> None:
-        # A new screen makes enough objects to set off a full collection. That can wait until it is drawn.
-        gc.disable()
-        self.set_timer(DRAWN_WITHIN, gc.enable)
         index, following = self._chosen, self._levels[self._chosen + 1 : self._chosen + 2]
         sitting = Sitting(self._progress, index + 1, len(self._levels), following[0] if following else None)
         self.app.push_screen(screen_for(self._levels[index], sitting), self._came_back)

@@ -8,6 +8,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 from sim.analysis.narration import describe
 from sim.course.level import Level
 from sim.course.setups import Run as LevelRun
+from sim.message import Message
 from sim.protocol.kubelet import MINIMUM_AFTER_SIGNAL
 from sim.trace.events import APP
 from sim.trace.processes import ProcessTable
@@ -50,6 +51,7 @@ class PodStage(Vertical):
     def _take(self, trace: Trace) -> None:
         self.playhead = playhead = Playhead(trace)
         self._timeline, self._told = playhead.timeline, playhead.key_events
+        self._limits = self._timeline.lines
         if "job" in self._dispensable:
             # A job that another pod finishes a minute later would only distract, and squeeze the rest.
             self._told = [event for event in self._told if not event.subject.startswith("job-")]
@@ -76,7 +78,7 @@ class PodStage(Vertical):
         for group in self._dispensable:
             if AXIS_ROWS + len(arrange(lanes, room)) > room:
                 lanes = [lane for lane in lanes if lane.group != group]
-        self.playhead.timeline = self._timeline._replace(lanes=lanes)
+        self.playhead.timeline = self._timeline._replace(lanes=lanes, lines=self._limits)
         self._lanes.show(self.playhead, self.playhead.moment)
         self._lanes.allow(room)
         self._lanes.display = True
@@ -87,12 +89,22 @@ class PodStage(Vertical):
             self._take(run.trace)
             self._fit_lanes()
         playhead, end = self.playhead, min(until or self.playhead.end, self.playhead.end)
+        self._show_limits(end)
         start = playhead.moment if playhead.moment <= end else playhead.start
         times = (start.at + (end.at - start.at) * frame // FRAMES for frame in range(FRAMES))
         frames = {*(moment_at(playhead.trace, time) for time in times), *map(moment_of, self._told)}
         self._frames = deque([*sorted(frame for frame in frames if start < frame < end), end])
         if self.is_mounted:
             self._timer.resume()
+
+    def _show_limits(self, end: Moment) -> None:
+        """A drain deadline that lies ahead would give a prediction away."""
+        is_over = end == self.playhead.end
+        limits = [line for line in self._timeline.lines if is_over or line.kind != "deadline" or line.at <= end.at]
+        if limits != self._limits:
+            self._limits = limits
+            if self._lanes.display:
+                self._fit_lanes()
 
     def _next_frame(self) -> None:
         if not self._frames:
@@ -103,10 +115,13 @@ class PodStage(Vertical):
         self._log.redraw()
 
     def _draw_log(self, width: int, height: int) -> list[Line]:
-        past = [event for event in self._told if event.id <= self.playhead.moment.event][-height:]
+        now = self.playhead.moment
+        past = [(event.at, describe(event)) for event in self._told if event.id <= now.event]
+        if past and past[-1][0] < now.at and not self._frames:  # it has stopped between two events
+            past.append((now.at, Message("course.in-flight", count=self.playhead.tally.at(now)["in_flight"])))
         lines = [
-            [Run(f"{show_time(event.at):>9}  ", MUTED), Run(say(describe(event)), "" if event is past[-1] else MUTED)]
-            for event in past
+            [Run(f"{show_time(at):>9}  ", MUTED), Run(say(text), "" if text is past[-1][1] else MUTED)]
+            for at, text in past[-height:]
         ]
         newest = spread(lines[-1] if lines else [], [Run(" "), countdown(self.playhead), Run(" ")], width)
         return [*(fit(line, width) for line in lines[:-1]), newest]

@@ -51,7 +51,7 @@ class WalkthroughScreen(ChoosingScreen):
         self.tell(Remark(glyph("pass" if chosen == right else "fail"), verdict))
         self.offer("go-on", "replay")
         if len(self._results) == len(self._predictions):
-            self.record(all(self._results))
+            self.record(solved=True)  # a wrong guess costs nothing, here as in a diagnosis
 
     def action_go_on(self) -> None:
         if self.finished:
@@ -63,7 +63,5 @@ class WalkthroughScreen(ChoosingScreen):
 
     def _sum_up(self) -> None:
         right, count = sum(self._results), len(self._results)
-        if right == count:
-            self.finish(Remark(glyph("pass"), say("course.predicted.all", count=count)))
-        else:
-            self.finish(Remark(glyph("running"), say("course.predicted.some", right=right, total=count)))
+        tally = say(f"course.predicted.{'all' if right == count else 'some'}", count=count, right=right, total=count)
+        self.finish(Remark(glyph("pass"), tally))

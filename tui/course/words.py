@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from sim.analysis.budget import Budget, budget_of
 from sim.analysis.checks import Check
 from sim.analysis.outcomes import count_requests, exit_code
 from sim.course.challenge import Attempt, Challenge, Goal
@@ -11,6 +12,7 @@ from sim.course.limits import Limit
 from sim.course.progress import Progress
 from sim.course.prose import Prose
 from sim.trace.trace import Trace
+from sim.units import NEVER, SECOND
 from tui.text import catalogue, language, say
 
 # Facts whose figure means something to a learner beside the goal.
@@ -39,8 +41,18 @@ def meaning_of(limit: Limit, held: object) -> str:
     return catalogue(language(), "choice").get(f"{limit.setting.key}.{limit.show(held)}", "")
 
 
-def goal_text(goal: Goal) -> str:
+def _sum_of(budget: Budget) -> str:
+    def figure(time: int) -> str:
+        return "∞" if time >= NEVER else f"{time / SECOND:g}"
+
+    terms = " + ".join(figure(time) for time in budget.parts.values() if time)
+    return say("course.goal.sum", terms=terms or 0, spent=figure(budget.spent), grace=figure(budget.grace))
+
+
+def goal_text(goal: Goal, trace: Trace | None) -> str:
     fact = goal.claim.when[0].fact
+    if fact == "budget.left" and trace:
+        return say("course.goal.now", goal=claim_text(goal.claim), now=_sum_of(budget_of(trace.scenario)))
     if fact.startswith(_COUNTED):
         return say("course.goal.now", goal=claim_text(goal.claim), now=goal.measured)
     if fact == "exit_at" and isinstance(goal.measured, float):
@@ -61,7 +73,7 @@ def evidence_of(checks: Mapping[str, Check]) -> list[str]:
 
 def shortfalls(attempt: Attempt) -> list[str]:
     return evidence_of(attempt.unmet_checks) + [
-        say("course.goal.missed", goal=goal_text(each)) for each in attempt.goals if not each.met
+        say("course.goal.missed", goal=goal_text(each, attempt.run.trace)) for each in attempt.goals if not each.met
     ]
 
 

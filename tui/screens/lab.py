@@ -19,6 +19,7 @@ from tui.lab.dialogs import ChoiceDialog
 from tui.lab.keys import HELP, MOVING, ORDERS, legend, worded
 from tui.lab.panels import Explanation, Heading, StepList, notes_on_threads
 from tui.marks import MARKS
+from tui.replay.background import Background
 from tui.screens.help import HelpScreen
 from tui.screens.save import SaveScreen
 from tui.text import say
@@ -75,6 +76,7 @@ class LabScreen(Screen[None]):
         yield from (self.orders, KeyHints(*worded(MOVING)))
 
     def on_mount(self) -> None:
+        self.set_timer(0.1, lambda: Background(self).start(built_in_labs, lambda _: None))  # ready for `o`
         self.redraw()
 
     def redraw(self, notice: str = "", verdict: str = "pass") -> None:

@@ -9,8 +9,11 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Digits, Label
 
 from sim.analysis.narration import narrate
+from sim.course.lecture import questions_after
+from sim.message import Message
+from sim.protocol.kubelet import effective_grace
 from sim.trace.trace import Trace
-from sim.units import SECOND
+from sim.units import SECOND, show_time
 from tui.marks import AMBER
 from tui.replay.header import countdown
 from tui.replay.keys import PRESENT_HINTS, worded
@@ -47,7 +50,7 @@ class _Caption(Canvas):
 
 
 class PresentScreen(Player):
-    """Before time moves on, it stops with a question, so that the class can predict. The future is never shown."""
+    """At the deciding moments it stops with a question. The future is never shown, and the title only at the end."""
 
     CSS_PATH = "present.tcss"
     # Escape is left out: many clickers send it.
@@ -60,7 +63,9 @@ class PresentScreen(Player):
 
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
-        self.asking = self.finished = False
+        self.asking: Message | None = None
+        self.finished = False
+        self._questions = questions_after(self.playhead.key_events, self.playhead.tally)
         self._lanes = Lanes(self.playhead, self.playhead.moment, hide_future=True)
         self._title, self._caption = _Caption(id="title"), _Caption(id="caption")
         self._figures = {name: Digits(classes=name) for name in FIGURES}
@@ -85,12 +90,13 @@ class PresentScreen(Player):
 
     def action_forward(self) -> None:
         playhead, goal, told = self.playhead, self.playhead.next_key(), self.playhead.last_key_event
+        was_asking, self.asking = self.asking, None
         if self.playing:
             self.advance(GLIDE)
-        elif goal.at > playhead.moment.at and not self.asking:
-            self.asking = True
+        elif told and told.id in self._questions and not was_asking:
+            self.asking = self._questions[told.id]
         elif goal.at > playhead.moment.at:
-            self.asking, self.speed = False, max(2, (goal.at - playhead.moment.at) / SECOND / GLIDE)
+            self.speed = max(2, (goal.at - playhead.moment.at) / SECOND / GLIDE)
             self.play(goal)
         else:
             playhead.go(goal)
@@ -100,14 +106,14 @@ class PresentScreen(Player):
     def action_backward(self) -> None:
         self.pause()
         if self.asking or self.finished:
-            self.asking = self.finished = False
+            self.asking, self.finished = None, False
         else:
             self.playhead.go(self.playhead.previous_key())
         self.redraw()
 
     def action_restart(self) -> None:
         self.pause()
-        self.asking = self.finished = False
+        self.asking, self.finished = None, False
         self.playhead.go(self.playhead.start)
         self.redraw()
 
@@ -119,14 +125,17 @@ class PresentScreen(Player):
             if figure != digits.value:
                 digits.update(figure)
         self._figures["lost"].set_class(counts["lost"] > 0, "some")
-        self._title.show(([], Run(title_of(scenario) or scenario.name, "bold")), ([], countdown(playhead)))
+        title = title_of(scenario) or scenario.name
+        if not self.finished:
+            title = say("whatif.present.title", grace=show_time(effective_grace(scenario.pod.grace)))
+        self._title.show(([], Run(title, "bold")), ([], countdown(playhead)))
         self._lanes.go(playhead.moment)
         self._caption.show(*self._words())
 
     def _words(self) -> list[tuple[Line, Run]]:
         playhead, event = self.playhead, self.playhead.last_key_event
         if self.asking:
-            question = Run(say("whatif.present.question"), f"bold {AMBER}")
+            question = Run(say(self.asking), f"bold {AMBER}")
             return [([], question), ([], Run(say("whatif.present.predict"), MUTED))]
         if self.finished:
             outcome, verdict = playhead.verdict

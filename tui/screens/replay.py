@@ -5,7 +5,7 @@ The dialogs and the form are imported once the first frame is up, so that it doe
 
 from collections.abc import Callable
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import TYPE_CHECKING, ClassVar
 
 from textual.binding import Binding, BindingType
@@ -44,7 +44,8 @@ def _load_dialogs() -> None:
 class ReplayScreen(Viewer):
     """Opens paused at `moment`, or at the deletion. Escape goes back to the screen below, if there is one."""
 
-    CSS_PATH = "replay.tcss"
+    # With the styles of the dialogs, since a sheet that is read later has every other one parsed again.
+    CSS_PATH: ClassVar[list[str | PurePath]] = ["replay.tcss", "why.tcss", "picker.tcss", "save.tcss"]
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "why"),
         Binding("o", "pick"),

@@ -11,9 +11,9 @@ from tui.widgets.canvas import Canvas
 from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, merged, width_of
 
 OVERHANG = 4  # cells that an overdrawn bar may reach past the axis
-PARTS = {
-    "hook": Mark("▒", PURPLE),
-    "keep-serving": Mark("▓", GREEN),
+PARTS = {  # each has a glyph of its own, for a terminal without colour
+    "hook": Mark("░", PURPLE),
+    "keep-serving": Mark("▄", GREEN),
     "drain": Mark("█", BLUE),
     "children": Mark("▒", AMBER),
     "flush": Mark("▓", GREY),
@@ -69,7 +69,7 @@ def _legend(budget: Budget) -> Line:
     for name, time in budget.parts.items():
         if time:
             line += [
-                Run("■", PARTS[name].colour),
+                Run(*PARTS[name]),
                 Run(f" {say(f'whatif.budget.{name}')} ", MUTED),
                 Run(f"{_short(time)}  "),
             ]

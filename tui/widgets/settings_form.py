@@ -39,8 +39,9 @@ def shown(setting: Setting) -> str:
 class _Rows(Canvas):
     """The list, and under it the notes on the selected setting."""
 
-    def __init__(self) -> None:
+    def __init__(self, notes: int) -> None:
         super().__init__()
+        self._least_notes = notes
         self.settings: list[Setting] = []
         self.first: dict[str, Setting] = {}  # as they were before any change
         self.cursor = Cursor(0)
@@ -53,7 +54,7 @@ class _Rows(Canvas):
     def draw(self, width: int, height: int) -> list[Line]:
         if self.selected is None:
             return [[Run("  " + say("form.nothing"), MUTED)]]
-        room = max(1, min(height - NOTES, len(self.settings)))
+        room = max(1, min(height - self._least_notes, len(self.settings)))
         indent = min(width // 2, max(cell_len(each.key) for each in self.settings) + 2)
         rows = [
             self.cursor.row(index, self._row(index, indent, width), width, "select")
@@ -81,8 +82,12 @@ class _Rows(Canvas):
     def _notes(self, setting: Setting, width: int, room: int) -> list[Line]:
         if self.problem:
             return hanging([Run("  ✕ ", RED)], self.problem, width, RED)
-        bounds = setting.kind.bounds.replace("~", say("form.distribution"))
-        lines = hanging([Run("  ")], description_of(setting), width) + hanging([Run("  ")], bounds, width, BLUE)
+        bounds = hanging([Run("  ")], setting.kind.bounds.replace("~", say("form.distribution")), width, BLUE)
+        # What may be chosen matters more than the end of the description.
+        about, left = hanging([Run("  ")], description_of(setting), width - 1), max(0, room - len(bounds))
+        if 0 < left < len(about):
+            about[left - 1] = [*about[left - 1], Run("…")]
+        lines = about[:left] + bounds
         return [[], *lines] if len(lines) < room else lines
 
     def action_select(self, index: int) -> None:
@@ -124,9 +129,9 @@ class SettingsForm(Widget, can_focus=True):
         key: str
         written: Any  # the setting's kind has accepted it
 
-    def __init__(self, settings: Iterable[Setting] = ()) -> None:
+    def __init__(self, settings: Iterable[Setting] = (), notes: int = NOTES) -> None:
         super().__init__()
-        self._rows, self._prompt = _Rows(), Label(markup=False)
+        self._rows, self._prompt = _Rows(notes), Label(markup=False)
         self._input = Input(compact=True, max_length=LONGEST_TYPED)
         self._bar = Horizontal(self._prompt, self._input)
         self._bar.display = False

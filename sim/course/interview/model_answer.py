@@ -24,6 +24,7 @@ def full_answer(case: Case) -> dict[str, Message]:
     serves, deadline = design["service.keep_serving"], design["service.drain_deadline"]
     limits = {"wait": design["children.wait_limit"], "flush": design["service.flush_limit"]}
     trace = case.model_run()
+    counts = count_requests(trace)
     lateness = "retried" if case.retry != "none" else "lagging" if case.lag >= case.hook else "covered"
     values: dict[str, dict[str, object]] = {
         "delivery": {"signal": case.stop_signal},
@@ -37,7 +38,10 @@ def full_answer(case: Case) -> dict[str, Message]:
         "jobs": {"job": case.job},
         "finalizing": limits,
         "budget": {"hook": case.hook, "deadline": deadline, "grace": case.grace, **limits},
-        "evidence": {"exit": show_time(trace.all(Kind.CONTAINER_EXITED, POD)[0].at), **count_requests(trace)},
+        "evidence": {
+            "exit": show_time(trace.all(Kind.CONTAINER_EXITED, POD)[0].at),
+            "losses": _part("losses.some" if counts["lost"] else "losses.none", **counts),
+        },
     }
     return {part: _part(f"full.{part}", **figures) for part, figures in values.items()}
 

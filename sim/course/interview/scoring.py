@@ -1,5 +1,6 @@
 """A score for each of the five things that an interviewer listens for. Speech is no part of it."""
 
+from collections.abc import Iterable
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -41,11 +42,23 @@ def conclude(sitting: Sitting, store: ProgressFile) -> None:
 
 
 def levels_to_revisit(sitting: Sitting) -> dict[str, str]:
-    """The name of the best level for each item missed, with that item. The five take turns, the weakest first."""
+    """The name of the best level for each item missed, with that item.
+
+    What is still wrong comes before what was put right later. The kinds of item take turns, and within a kind the
+    five things do, the weakest first.
+    """
     weakest_first = sorted(scores(sitting).values(), key=lambda score: score.percent)
-    missed = [item for turn in zip_longest(*(score.missed for score in weakest_first)) for item in turn if item]
-    levels = {level.name: item for item in missed for level in levels_for(item)[:1]}
+    missed = _in_turns(score.missed for score in weakest_first)
+    wrong = [item for item in missed if not _credit(sitting, item)]
+    by_kind = _in_turns([item for item in wrong if item.startswith(kind)] for kind in reversed(WORTH))
+    levels: dict[str, str] = {}
+    for item in by_kind + missed:
+        levels.setdefault(levels_for(item)[0].name, item)
     return dict(list(levels.items())[:MOST_LEVELS])
+
+
+def _in_turns(queues: Iterable[list[str]]) -> list[str]:
+    return [item for turn in zip_longest(*queues) for item in turn if item]
 
 
 def _score(sitting: Sitting, items: list[str]) -> Score:

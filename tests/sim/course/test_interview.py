@@ -163,6 +163,15 @@ def test_an_unsafe_handler_costs_the_handler_score_alone_and_leads_to_its_level(
     assert ["rule.handler" in built_in_level(name).teaches for name in levels_to_revisit(sitting)] == [True]
 
 
+def test_what_is_still_wrong_is_revisited_before_what_was_put_right():
+    sitting = Sitting(3, 20)
+    sitting.run_design()
+    do_everything_right(sitting)
+    sitting.followed_up = {"handler": True}
+    sitting.end()
+    assert {item.partition(".")[0] for item in levels_to_revisit(sitting).values()} == {"follow-up"}
+
+
 def test_what_the_candidate_says_they_said_is_not_scored():
     sitting = Sitting(3, 20)
     sitting.end()

@@ -5,10 +5,12 @@ from collections import Counter
 
 import pytest
 
+from sim.analysis.budget import budget_of
 from sim.analysis.checks import CHECKS
 from sim.course.catalogue import find_level, levels, levels_for
 from sim.course.challenge import Challenge
 from sim.course.diagnosis import Diagnosis, evidence_in
+from sim.course.setups import changed
 from sim.course.topics import SYLLABUS, TOPICS
 from sim.course.walkthrough import Walkthrough
 from sim.errors import InputError
@@ -67,6 +69,25 @@ def test_a_solution_that_is_not_the_authors_is_accepted(name, other):
     challenge = Challenge(find_level(name))
     held = {key: challenge.limits[key].read(value) for key, value in other.items()}
     assert held != challenge.solution and challenge.judge(held).solved
+
+
+@each_level("repair")
+def test_no_change_to_a_solution_is_accepted_if_its_worst_case_overruns_the_grace(level):
+    challenge = Challenge(level)
+    for key, limit in challenge.limits.items():
+        for value in limit.offered:
+            held = challenge.solution | {key: value}
+            if budget_of(changed(challenge.setup, held)).left <= 0:
+                assert not challenge.judge(held).solved, held
+
+
+@pytest.mark.parametrize(
+    ("name", "flatters"),
+    [("drain-deadline", True), ("unlucky-instant", True), ("last-words", False), ("zombie", False)],
+)
+def test_a_run_that_lost_little_by_serving_until_sigkill_is_pointed_out(name, flatters):
+    challenge = Challenge(find_level(name))
+    assert (challenge.flattering_loss(challenge.judge(challenge.solution)) is not None) == flatters
 
 
 @each_level("walkthrough")

@@ -55,3 +55,11 @@ def test_a_guide_can_be_followed(guide, tmp_path, gracelab, monkeypatch):
     # The commands that open a screen get as far as asking for a terminal.
     screens = re.findall(r"^\$ gracelab (.*?) +# opens a screen$", (DOCS / guide).read_text(encoding="utf-8"), re.M)
     assert {gracelab(*command.split()).status for command in screens} == {3}
+
+
+@pytest.mark.parametrize(
+    "words", ["--light", "--present", "--seed=3 --dark", "--light learn", "drill --light", "interview --light"]
+)
+def test_the_theme_and_the_options_of_play_get_as_far_as_asking_for_a_terminal(gracelab, words):
+    result = gracelab(*words.split())
+    assert result.status == 3 and "terminal" in result.err

@@ -35,7 +35,7 @@ def solved(name):
 
 
 @in_event_loop
-async def test_a_walkthrough_asks_before_it_shows_and_counts_only_when_all_was_foreseen():
+async def test_a_walkthrough_asks_before_it_shows_and_a_wrong_guess_costs_nothing():
     async with learn("who-hears-it") as pilot:
         await pilot.press("v", "space")  # neither gives the answer away
         assert reads(pilot, "Where does it end up?") and "dropped:" not in shown(pilot)
@@ -43,11 +43,32 @@ async def test_a_walkthrough_asks_before_it_shows_and_counts_only_when_all_was_f
         await until_shown(pilot, "SIGTERM is dropped:")
         assert reads(pilot, "Not this time") and reads(pilot, "✓ Nowhere")
         await pilot.press("enter", "3", "enter")
-        assert reads(pilot, "1 of 2 right") and not solved("who-hears-it")
+        assert reads(pilot, "1 of 2 right") and solved("who-hears-it")
         await pilot.press("r")
         await click_on(pilot, "Nowhere")
         await pilot.press("enter", "down", "down", "enter", "enter", "enter")
         assert solved("who-hears-it") and reads(pilot, "3.2 Get the message through")
+
+
+@in_event_loop
+async def test_the_lanes_do_not_show_a_deadline_that_is_still_to_be_predicted():
+    async with learn("the-whole-exit") as pilot:
+        await pilot.press("3", "enter")
+        await until_shown(pilot, "requests are in flight")
+        assert shown(pilot).count("drain deadline") == 1  # in the option
+        await pilot.press("2")
+        await until_shown(pilot, "the drain is over")
+        assert shown(pilot).count("drain deadline") == 2
+
+
+@pytest.mark.parametrize("language", text.LANGUAGES)
+@in_event_loop
+async def test_every_setting_and_the_choices_of_the_selected_one_are_in_sight(language):
+    text.set_language(language)
+    async with learn("the-whole-design") as pilot:
+        await pilot.pause()
+        assert all(knob.key in shown(pilot) for knob in pilot.app.screen.level.knobs)
+        assert "script-exec" in shown(pilot)
 
 
 @in_event_loop
@@ -67,13 +88,14 @@ async def test_a_repair_says_what_an_attempt_caused_and_holds_its_limits():
         task = prose(pilot.app.screen.level.task)
         assert reads(pilot, "killed by SIGKILL at 30.0 s")
         await pilot.press("right", "space")
-        assert reads(pilot, "✕ Goal: At most 10 requests lost") and reads(pilot, "✓ Goal: No check fails")
+        assert reads(pilot, "✕ Goal: Still at most 10 requests lost") and reads(pilot, "✓ Goal: No check fails")
         await pilot.press("enter", "1", "h", "enter")
         assert reads(pilot, "this level allows 5s .. 40s")
         await pilot.press("ctrl+u", "2", "4", "enter", "h", "h", "h")
         assert reads(pilot, "changes only service.drain_deadline") and reads(pilot, task)
         await pilot.press("space")
         assert reads(pilot, "Repaired! service.drain_deadline → 24s") and reads(pilot, task)
+        assert reads(pilot, "only because it served on until SIGKILL")
         await pilot.press("v")
         assert isinstance(pilot.app.screen, ReplayScreen)
     assert solved("drain-deadline")

@@ -66,7 +66,7 @@ def test_one_bad_file_does_not_stop_the_rest(gracelab, hand_in, tmp_path):
     result = gracelab("mark", LEVEL, *files, "--csv")
     rows = list(csv.DictReader(io.StringIO(result.out)))
     assert [row["result"] for row in rows] == [*["unreadable"] * 4, "unsolved", "solved"]
-    assert "did you mean 'grace'" in rows[0]["reasons"] and "At most 10 requests lost" in rows[4]["reasons"]
+    assert "did you mean 'grace'" in rows[0]["reasons"] and "at most 10 requests lost" in rows[4]["reasons"]
     assert result.status == 2
 
 

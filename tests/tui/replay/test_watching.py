@@ -135,17 +135,18 @@ async def test_pushed_on_another_screen_it_opens_at_a_moment_and_escape_goes_bac
 
 
 @in_event_loop
-async def test_a_presentation_asks_before_time_moves_and_hides_the_future():
-    async with replay("sigkill", screen=PresentScreen) as pilot:
+async def test_a_presentation_asks_before_the_damage_and_hides_the_future_and_the_title():
+    async with replay("init-script", screen=PresentScreen) as pilot:
         screen = pilot.app.screen
         while not screen.asking:
             await pilot.press("pagedown")
-        assert screen.playhead.moment.at == 0 and "What happens next" in shown(pilot) and "137" not in shown(pilot)
+        assert screen.playhead.tally.at(screen.playhead.moment)["lost"] == 0 and "What will it do" in shown(pilot)
+        assert "143" not in shown(pilot) and "instant kill" not in shown(pilot)
         await pilot.press("pageup")
-        assert "The listener closes" in shown(pilot)
+        assert "The kubelet sends SIGTERM" in shown(pilot)
         while not screen.finished:
             await pilot.press("pagedown")
-        assert "exit 137" in shown(pilot) and "exit-in-time" in shown(pilot)
+        assert "exit 143" in shown(pilot) and "requests-settled" in shown(pilot) and "instant kill" in shown(pilot)
 
 
 def test_with_no_terminal_it_says_what_to_use_and_bad_input_comes_first(gracelab):

@@ -24,6 +24,7 @@ from tui.cli.options import (
 )
 from tui.cli.output import console, print_json, require_terminal
 from tui.cli.run_command import run_for_real
+from tui.cli.screen import Light
 from tui.comparison import tables, words
 from tui.comparison.lanes import PairedLanes
 from tui.text import say
@@ -45,6 +46,7 @@ def command(
     save: Annotated[Path | None, typer.Option("--save", metavar="TRACE", help=say("compare.help.save"))] = None,
     screen: Annotated[bool, typer.Option("--screen", help=say("compare.help.screen"))] = False,
     as_json: AsJson = False,
+    light: Light = False,
 ) -> None:
     if screen:
         require_terminal()
@@ -53,7 +55,7 @@ def command(
     a, b = runs if len(runs) == 2 else _with_its_twin(runs[0], speed)
     if save:
         sim.save_trace(b, save)
-    result = _show(a, b) if screen else compare(a, b)
+    result = _show(a, b, light) if screen else compare(a, b)
     if as_json:
         print_json(_as_data(result))
     elif not screen:
@@ -78,12 +80,12 @@ def _with_its_twin(trace: Trace, speed: float) -> list[Trace]:
     return [trace, run_for_real(trace.scenario, speed)]
 
 
-def _show(a: Trace, b: Trace) -> Comparison:
+def _show(a: Trace, b: Trace, light: bool) -> Comparison:
     from tui.app import GracelabApp
     from tui.screens.compare import CompareScreen
 
     screen = CompareScreen(a, b)
-    GracelabApp(screen).run()
+    GracelabApp(screen, light=light).run()
     return screen.result
 
 

@@ -9,6 +9,7 @@ from sim.errors import InputError, located
 from sim.reading.names import choose
 from tui.cli.options import AsJson, Assignments, ScenarioName, Seed, open_scenario
 from tui.cli.output import console, print_json, progress, require_terminal
+from tui.cli.screen import Light
 from tui.text import say
 
 Workers = Annotated[int | None, typer.Option("--jobs", metavar="N", help=say("budget.option.jobs"))]
@@ -26,6 +27,7 @@ def command(
     as_csv: Annotated[bool, typer.Option("--csv", help=say("budget.option.csv"))] = False,
     as_json: AsJson = False,
     in_screen: Annotated[bool, typer.Option("--ui", help=say("budget.option.ui"))] = False,
+    light: Light = False,
 ) -> None:
     from sim.whatif.batches import worker_pool
     from sim.whatif.grid import parse_axes
@@ -53,6 +55,6 @@ def command(
         from tui.app import GracelabApp
         from tui.screens.sweep import SweepScreen
 
-        GracelabApp(SweepScreen(result, metric)).run()
+        GracelabApp(SweepScreen(result, metric), light=light).run()
     else:
         print_sweep(console(), result, metric)

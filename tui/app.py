@@ -4,9 +4,11 @@ import gc
 from typing import Any, ClassVar
 
 from textual.app import App
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.theme import Theme
+from textual.widget import Widget
 
 from tui.marks import AMBER, BLUE, GREEN, PURPLE, RED
 
@@ -57,6 +59,12 @@ class GracelabApp(App[None]):
 
     def on_mount(self) -> None:
         self.push_screen(self._first, lambda _: self.exit())
+
+    def pop_screen(self) -> AwaitComplete:
+        # Textual keeps the painted lines of its last 1,024 widgets, and they slow every collection. This drops them.
+        for widget in self.screen.walk_children(Widget, with_self=True):
+            widget.refresh()
+        return super().pop_screen()
 
     def action_toggle_dark(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name

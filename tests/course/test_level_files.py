@@ -16,7 +16,7 @@ from sim.course.level import read_level
 from sim.course.opening import open_level
 from sim.errors import InputError
 
-STORED = Path(__file__).parents[2] / "fixtures" / "level-1.toml"
+STORED = Path(__file__).parents[1] / "fixtures" / "level-1.toml"
 REPAIR = tomllib.loads(STORED.read_text(encoding="utf-8"))
 STOP = {"at": "stop-signal-sent", "ask": "?", "options": [{"when": "exit_code = 143"}, {"when": "exit_code = 137"}]}
 WALK = {"kind": "walkthrough", "title": "t", "task": "t", "scenario": {"service": {"handler": "none"}}, "stops": [STOP]}

@@ -9,7 +9,7 @@ from filelock import FileLock
 from sim.course import progress
 from sim.course.progress import ProgressFile
 
-STORED = Path(__file__).parents[2] / "fixtures" / "progress-1.json"
+STORED = Path(__file__).parents[1] / "fixtures" / "progress-1.json"
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from sim.analysis.verdict import Verdict as Verdict
 from sim.message import Statement
 from sim.protocol.kubelet import effective_grace
 from sim.trace.events import POD, Kind
+from sim.trace.requests import Request
 from sim.trace.trace import Trace
 from sim.units import show_time
 
@@ -48,13 +49,24 @@ def admission_closed(trace: Trace) -> Check:
 
 def routing_covered(trace: Trace) -> Check:
     turned_away = [request for request in trace.unserved if request.accepted_at is None]
-    if lost := [request for request in turned_away if not request.retried]:
-        return Check("fail", Statement("{count} lost for arriving too late to be accepted", count=len(lost)), lost[0])
+    lost = [request for request in turned_away if not request.retried]
+    if clear := [request for request in lost if not _crossed_the_close(trace, request)]:
+        return Check("fail", Statement("{count} lost for arriving too late to be accepted", count=len(lost)), clear[0])
+    if lost:
+        return Check("pass", Statement("{count} reset just as the listener closed: too close to call", count=len(lost)))
     if turned_away:
         return Check("pass", Statement("{count} turned away, and all retried by a proxy", count=len(turned_away)))
     if trace.requests and trace.requests[-1].sent_at > 0:
         return Check("pass", Statement("every request that still came was accepted"))
     return Check("untested", Statement("no request came after the deletion"))
+
+
+def _crossed_the_close(trace: Trace, request: Request) -> bool:
+    """No real server can accept and close in one step. What connects between the two is reset, not refused."""
+    closed = trace.first(Kind.ADMISSION_CLOSED)
+    if closed is None or closed.detail != "close" or request.end != "reset" or request.reused or not request.sent_at:
+        return False
+    return abs(request.sent_at - closed.at) < trace.slack
 
 
 def requests_settled(trace: Trace) -> Check:

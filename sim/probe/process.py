@@ -47,6 +47,7 @@ class Process:
 
     def __init__(self, server: Server, *, pid1: bool) -> None:
         self.server, self.ready_path = server, filled(server.ready or "/")
+        self.knows_readiness = True
         self._last_seen = Statement("nothing listens on port {port}", port=server.port)
         with ExitStack() as opened:
             sockets = opened.enter_context(closing(Sockets(server.port)))
@@ -95,7 +96,7 @@ class Process:
         if answer.status:
             self._last_seen = Statement("{path} answers {status} (--ready)", path=path, status=answer.status)
         if self.server.ready is None and answer.status in _NO_SUCH_PATH:
-            self.ready_path = filled(self.server.path)
+            self.ready_path, self.knows_readiness = filled(self.server.path), False
         return answer.end == "completed"
 
     def require_running(self) -> None:

@@ -13,7 +13,7 @@ from sim.probe.door import Door
 from sim.probe.family import Family
 from sim.probe.process import Process
 from sim.probe.server import Server, filled
-from sim.probe.sighting import as_entries
+from sim.probe.sighting import Sighting, as_entries
 from sim.protocol.kubelet import kill_time, run_hook
 from sim.real.clock import Clock, eventually
 from sim.real.journal import Seen
@@ -122,6 +122,7 @@ class _Stop:
             name_the_end(request, signalled_at)
         alive_until = killed_at or exited_at - _LAST_BREATH
         sightings = [
+            *([] if self._process.knows_readiness else [Sighting(0, Kind.READINESS_UNKNOWN)]),
             *self._door.sightings(requests, alive_until),
             *self._clients.sightings(signalled_at, alive_until, killed_at),
             *self._family.sightings(self._pod.entries, exited_at),

@@ -33,7 +33,7 @@ def make_room(forecast: Trace, speed: float) -> None:
         raise Unsupported("this run would take {minutes:,.0f} minutes: raise --speed", minutes=seconds / 60)
     if (rate := _work_a_second(forecast) * speed) > MAX_A_SECOND:
         raise Unsupported(
-            "{rate:,.0f} requests and jobs in one real second are more than can be timed ({limit:,}): "
+            "at this speed, requests and jobs come at {rate:,.0f} a second; at most {limit:,} can be timed: "
             "lower --speed, or the load",
             rate=rate,
             limit=MAX_A_SECOND,

@@ -69,6 +69,7 @@ class Kind(StrEnum):
     SIGNAL_REPEATED = "signal-repeated"  # detail: ignore | shorten | restart
     STATE_ENTERED = "state-entered"  # detail: QUIESCING | DRAINING | FINALIZING | EXITED
     READINESS_FAILED = "readiness-failed"
+    READINESS_UNKNOWN = "readiness-unknown"  # a probe found no readiness path, and asked for work instead
     CLOSE_ANNOUNCED = "close-announced"  # answers now carry `Connection: close`
     ADMISSION_CLOSED = "admission-closed"  # detail: close | reject | stop-accepting
     IDLE_CONNECTIONS_CLOSED = "idle-connections-closed"

@@ -61,6 +61,8 @@ CASES = {
     "stops-accepting": ("stops-accepting", "long-requests", "left-in-backlog"),
     "admits": ("admits", "long-requests", "admits-without-end"),
     "no-announcement": ("no-announcement", "busy-keep-alive", "keep-alive-closes-silently"),
+    "unknown-readiness": ("serves-on no-root", "routing-lag", ""),
+    "serves-on-and-fails": ("serves-on dependencies-first", "routing-lag", "errors-while-draining"),
     "green": ("green", "routing-lag", "readiness-stays-green"),
     "once": ("once", "second-signal", "second-signal-cuts-drain"),
     "dependencies-first": ("dependencies-first", "short-requests", "errors-while-draining"),

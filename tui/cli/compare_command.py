@@ -9,6 +9,7 @@ import typer
 import sim
 from sim.analysis.close_calls import EXCUSED
 from sim.analysis.compare import Comparison, Difference, Side, compare, difference_of
+from sim.errors import located
 from sim.trace.trace import Trace
 from sim.units import NEVER, to_seconds
 from tui.cli.options import (
@@ -21,6 +22,7 @@ from tui.cli.options import (
     open_trace,
     protect,
     saved_trace,
+    scenario_of,
 )
 from tui.cli.output import console, print_json, require_terminal
 from tui.cli.run_command import run_for_real
@@ -52,7 +54,7 @@ def command(
         require_terminal()
     protect(save, first, other)
     runs = _open([name for name in (first, other) if name is not None], assignments, seed)
-    a, b = runs if len(runs) == 2 else _with_its_twin(runs[0], speed)
+    a, b = runs if len(runs) == 2 else _with_its_twin(runs[0], first, speed)
     if save:
         sim.save_trace(b, save)
     result = _show(a, b, light) if screen else compare(a, b)
@@ -73,10 +75,11 @@ def _open(sources: list[str], assignments: list[str] | None, seed: int | None) -
     ]
 
 
-def _with_its_twin(trace: Trace, speed: float) -> list[Trace]:
+def _with_its_twin(trace: Trace, name: str, speed: float) -> list[Trace]:
     """The model first, and then what was measured."""
     if trace.source != "model":
-        return [sim.simulate(trace.scenario), trace]
+        with located(name):
+            return [sim.simulate(scenario_of(trace)), trace]
     return [trace, run_for_real(trace.scenario, speed)]
 
 

@@ -54,13 +54,22 @@ def saved_trace(source: str) -> Path | None:
     return SHIPPED / "recordings" / "interview.jsonl" if source == "recording" else None
 
 
+def scenario_of(trace: Trace) -> Scenario:
+    """To run again on the model. The service in a probe's scenario is mere defaults."""
+    if trace.source == "probe":
+        raise InputError(
+            "is a probe of your own server, of which the model knows nothing; `gracelab play` and `export` show it"
+        )
+    return trace.scenario
+
+
 def open_scenario(source: str, assignments: list[str] | None = None, seed: int | None = None) -> Scenario:
     """A trace stands for the scenario that it holds."""
     changes = changes_of(assignments, seed)
     if path := saved_trace(source):
-        scenario = sim.load_trace(path).scenario
+        trace = sim.load_trace(path)
         with located(source):
-            return sim.change(scenario, changes)
+            return sim.change(scenario_of(trace), changes)
     return sim.load(source, changes)
 
 

@@ -30,6 +30,8 @@ def readiness_failed(view: View) -> Check:
     failed = view.trace.first(Kind.READINESS_FAILED)
     green_until = failed.at if failed else view.ended_at
     if green_until - view.signalled_at > view.at_once:
+        if view.trace.first(Kind.READINESS_UNKNOWN):  # a path for work rightly answers on through routing lag
+            return Check("untested", Statement("its readiness path is not known; name it with --ready"))
         return Check("fail", Statement("it still answered as ready until {at}", at=show_time(green_until)))
     if failed:
         return Check("pass", Statement("readiness failed from {at}", at=show_time(failed.at)))

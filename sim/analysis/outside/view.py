@@ -128,7 +128,17 @@ class View:
         """New connections that it took on, if it never stopped that before it was killed or gave work up."""
         late = [each for each in self.accepted if each.sent_at > self.noticed_by and not each.reused]
         to_the_end = late and late[-1].sent_at >= self.ended_at - self.at_once
-        return late if to_the_end and (self.kill or self.given_up) else []
+        if not to_the_end or self.kill:
+            return late if to_the_end else []
+        return late if not self._closed_early and any(each.end != "failed" for each in self.given_up) else []
+
+    @property
+    def _closed_early(self) -> bool:
+        """Serving on for a moment and then closing is right. What comes only with the exit is no close."""
+        closed = self.closed
+        if closed is None or closed.at > self.ended_at - self.allowance:
+            return False
+        return 2 * closed.at < self.signalled_at + self.trace.scenario.pod.grace
 
     @cached_property
     def admitted_after_closing(self) -> list[Request]:

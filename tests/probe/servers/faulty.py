@@ -34,7 +34,7 @@ def serve(connection):
                 b"HTTP/1.1 %d X\r\nContent-Length: 0\r\n%s\r\n" % (status, b"Connection: close\r\n" * last)
             )
             running.discard(connection)
-            if last:
+            if last or (leaving.is_set() and "waits-for-idle" not in switches):
                 break
     running.discard(connection)
     connections.discard(connection)

@@ -26,7 +26,7 @@ from tui.cli.options import (
 )
 from tui.cli.output import console, print_json, require_terminal
 from tui.cli.run_command import run_for_real
-from tui.cli.screen import Light
+from tui.cli.screen import Light, show
 from tui.comparison import tables, words
 from tui.comparison.lanes import PairedLanes
 from tui.text import say
@@ -84,11 +84,10 @@ def _with_its_twin(trace: Trace, name: str, speed: float) -> list[Trace]:
 
 
 def _show(a: Trace, b: Trace, light: bool) -> Comparison:
-    from tui.app import GracelabApp
     from tui.screens.compare import CompareScreen
 
     screen = CompareScreen(a, b)
-    GracelabApp(screen, light=light).run()
+    show(screen, light)
     return screen.result
 
 

@@ -38,8 +38,7 @@ def print_run(trace: Trace) -> None:
     for part in (heading(trace), timeline(trace), counts(trace), checks(trace)):
         out.print(part, end="")
         out.print("\n" if isinstance(part, Text) else "")
-    if failed_checks(trace):
-        print_causes(out, trace)
+    print_causes(out, trace)
     out.print(marked(*verdict_of(trace)), style="bold")
 
 
@@ -51,9 +50,14 @@ def heading(trace: Trace) -> Text:
     return text.append(f"\n{title_of(scenario)}" if scenario.title else "")
 
 
-def timeline(trace: Trace) -> RenderableType:
-    table, before = Table.grid(padding=(0, 2)), ""
+def _timed_table() -> Table:
+    table = Table.grid(padding=(0, 2))
     table.add_column(justify="right", style=GREY, min_width=8, no_wrap=True)
+    return table
+
+
+def timeline(trace: Trace) -> RenderableType:
+    table, before = _timed_table(), ""
     for event in key_moments(trace):
         at = show_time(event.at)
         table.add_row("" if at == before else at, say(describe(event)))
@@ -90,9 +94,7 @@ def print_causes(out: Console, trace: Trace) -> None:
     offered: list[Fix] = []
     for name, fix in find_fixes(trace).items():
         out.print(Text(say("cause.why", name=name), "bold"))
-        table = Table.grid(padding=(0, 2))
-        table.add_column(justify="right", style=GREY, min_width=8, no_wrap=True)
-        chain = why(trace, name)
+        table, chain = _timed_table(), why(trace, name)
         for index, link in enumerate(chain):
             at, arrow = show_time(link.moment.at) if link.moment else "", "← " if index else ""
             table.add_row(at, Text(arrow + say(link.text), AMBER if link is chain[-1] and link.setting else ""))
@@ -101,9 +103,9 @@ def print_causes(out: Console, trace: Trace) -> None:
                 table.add_row("", Text(say("cause.as-above", name=earlier, root=chain[-1].text), GREY))
                 break
         told += [(chain[index:], name) for index in range(len(chain))]
-        if fix is None and trace.source != "probe":
+        if fix is None:
             table.add_row("", Text(say("cause.no-fix"), GREY))
-        elif fix and not any(fix is each for each in offered):
+        elif not any(fix is each for each in offered):
             offered.append(fix)
             table.add_row("", Text("\n".join(fix_lines(trace, fix)), GREEN))
         out.print(table)

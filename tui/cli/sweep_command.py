@@ -9,7 +9,7 @@ from sim.errors import InputError, located
 from sim.reading.names import choose
 from tui.cli.options import AsJson, Assignments, ScenarioName, Seed, open_scenario
 from tui.cli.output import console, print_json, progress, require_terminal
-from tui.cli.screen import Light
+from tui.cli.screen import Light, show
 from tui.text import say
 
 Workers = Annotated[int | None, typer.Option("--jobs", metavar="N", help=say("budget.option.jobs"))]
@@ -20,7 +20,9 @@ def command(
     vary: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUES", help=say("budget.option.vary"))] = None,
     runs: Annotated[int, typer.Option(metavar="N", help=say("budget.option.runs"))] = 200,
     replicas: Annotated[int | None, typer.Option(metavar="N", help=say("budget.option.replicas"))] = None,
-    show: Annotated[str, typer.Option(metavar="lost|class|killed|exit|jobs", help=say("budget.option.show"))] = "lost",
+    shown: Annotated[
+        str, typer.Option("--show", metavar="lost|class|killed|exit|jobs", help=say("budget.option.show"))
+    ] = "lost",
     workers: Workers = None,
     assignments: Assignments = None,
     seed: Seed = None,
@@ -41,7 +43,7 @@ def command(
     if in_screen:
         require_terminal()
     with located("--show"):
-        metric = choose(show, METRICS)
+        metric = choose(shown, METRICS)
     with located("--vary"):
         axes = parse_axes(vary or [])
     base = open_scenario(scenario, assignments, seed)
@@ -52,9 +54,8 @@ def command(
     elif as_csv:
         sys.stdout.write(sweep_csv(result))
     elif in_screen:
-        from tui.app import GracelabApp
         from tui.screens.sweep import SweepScreen
 
-        GracelabApp(SweepScreen(result, metric), light=light).run()
+        show(SweepScreen(result, metric), light)
     else:
         print_sweep(console(), result, metric)

@@ -107,3 +107,11 @@ def test_no_output_replaces_its_own_input(gracelab, tmp_path, words):
     (path := tmp_path / "mine.toml").write_text("seed = 2")
     assert gracelab(words[0], path, words[1], path).status == 2
     assert path.read_text() == "seed = 2"
+
+
+@pytest.mark.parametrize("option", ["--save", "--junit"])
+def test_no_output_of_a_probe_replaces_its_scenario(gracelab, tmp_path, option):
+    (path := tmp_path / "mine.toml").write_text("seed = 2")
+    result = gracelab("probe", path, option, path, "--port", 20999, "--path", "/", "--", "no-such-server")
+    assert (result.status, path.read_text()) == (2, "seed = 2")
+    assert "also the file to be read" in result.err

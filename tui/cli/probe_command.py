@@ -10,7 +10,7 @@ from sim.probe.server import WAIT, Server
 from sim.probe.trials import NAMES, refuse_idle_changes
 from sim.reading.files import write_whole
 from sim.scenario.durations import read_duration, write_duration
-from tui.cli.options import AsJson, Assignments, Seed, changes_of, complete_scenario, open_scenario
+from tui.cli.options import AsJson, Assignments, Seed, changes_of, complete_scenario, open_scenario, protect
 from tui.cli.output import print_json
 from tui.text import say
 
@@ -46,6 +46,8 @@ def command(
         patience = read_duration(wait)
     server = Server(program, port, path, ready, patience)
     assignments = [*(assignments or []), *([] if grace is None else [f"pod.grace={grace}"])]
+    protect(save, source)
+    protect(junit, source)
     session.require_writable(save, junit)
     with session.watched(junit) as advance:
         if source is None:

@@ -46,7 +46,9 @@ class Clients:
                 self._unread[name] = request, connection, now
         if not killed:
             silent = sum(self._port.sockets.is_open(self._port.host, each.local_address) for each in self._silent)
-            self._open_at_kill = {"idle": len(self._proxies.idle), "silent": silent}
+            # To the server, a connection is idle until it has read the next request.
+            unread = sum(request.reused for request, _, _ in self._unread.values()) if signalled else 0
+            self._open_at_kill = {"idle": len(self._proxies.idle) + unread, "silent": silent}
         if not signalled:
             self._open_at_signal = self._open_at_kill
 
@@ -59,8 +61,11 @@ class Clients:
             request.accepted_at = waiting[2]
         if request.accepted_at is not None:
             request.accepted_at = request.started_at = min(max(request.accepted_at, request.sent_at), request.ended_at)
-        if request.reused and request.end != "reset" and connection not in self._proxies.client.connections:
-            self._last_answers.append(request.ended_at)
+        if request.reused and request.end != "reset":
+            if connection not in self._proxies.client.connections:
+                self._last_answers.append(request.ended_at)
+            elif not self._open_at_kill.get("idle"):  # it is idle again, and the kill may come before the next look
+                self._open_at_kill = self._open_at_kill | {"idle": 1}
 
     def sightings(self, signalled_at: Micros, alive_until: Micros, killed_at: Micros | None) -> Iterator[Sighting]:
         if announced := [at for at in self._last_answers if at > signalled_at]:

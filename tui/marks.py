@@ -43,4 +43,7 @@ MARKS = {
     "pass": Mark("✓", GREEN),
     "fail": Mark("✕", RED),
     "untested": Mark("–", GREY),
+    # Whole results, which can also pass or fail
+    "lossy": Mark("△", AMBER),
+    "inconclusive": Mark("?", AMBER),
 }

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint agree bench docs
+.PHONY: run test lint agree bench docs record
 
 run: .venv/installed
 	$(BIN)/gracelab
@@ -28,6 +28,15 @@ bench: .venv/dev-installed
 docs: .venv/dev-installed
 	$(BIN)/python docs/make_pages.py
 	$(BIN)/python docs/make_pictures.py
+
+# Records a real kubelet and real proxies again, and holds the model to the fresh recordings. It is run by hand,
+# never in CI. The fixtures are replaced only with REPLACE=yes. See docs/recordings.md.
+record: .venv/dev-installed
+	tests/recorder/run.sh all
+	RECORDINGS=.recorder/recordings $(BIN)/pytest -q tests/model/test_kubelet_recordings.py tests/model/test_proxy_recordings.py
+ifeq ($(REPLACE),yes)
+	cp -R .recorder/recordings/. tests/fixtures/
+endif
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint agree bench docs record
+.PHONY: run test lint agree bench docs mutants record
 
 run: .venv/installed
 	$(BIN)/gracelab
@@ -24,6 +24,13 @@ agree: .venv/dev-installed
 
 bench: .venv/dev-installed
 	for script in tests/benchmarks/*_speed.py; do echo "== $$script"; $(BIN)/python $$script || exit; done
+
+# Plants small faults in the model, the protocol and the checks, and lists those that no test notices.
+mutants: .venv/dev-installed
+	$(BIN)/pip install --quiet "mutmut>=3.10,<4"
+	rm -rf mutants
+	$(BIN)/mutmut run --max-children 1
+	$(BIN)/mutmut results
 
 docs: .venv/dev-installed
 	$(BIN)/python docs/make_pages.py

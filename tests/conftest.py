@@ -1,4 +1,5 @@
 import json
+import signal
 from typing import NamedTuple
 
 import pytest
@@ -9,6 +10,18 @@ from tui.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=100)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Give the processes that tests start the signals of a command typed in a terminal.
+
+    A shell starts a background job with SIGINT and SIGQUIT ignored, and nohup ignores SIGHUP. Every descendant
+    inherits that, so a test that sends one of them would wait for ever. A handler is not inherited across exec, so one
+    that does nothing leaves pytest as deaf as it was meant to be, and gives its children the default.
+    """
+    for name in ("SIGINT", "SIGQUIT", "SIGHUP", "SIGTERM"):
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) == signal.SIG_IGN:
+            signal.signal(number, lambda *_: None)
 
 
 @pytest.fixture(autouse=True)

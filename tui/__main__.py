@@ -1,15 +1,17 @@
 """Where the `gracelab` command starts."""
 
 import sys
+from importlib import import_module
 
-INTERRUPTED = 130
+from tui.cli.status import INTERRUPTED
 
 
 def start() -> None:
+    """Imports are most of a short command's life, so Ctrl-C and a broken installation must end cleanly there too."""
     try:
-        from tui.cli.main import main  # inside, since imports are most of a short command's life
+        from tui.cli.ending import end_cleanly
 
-        main()
+        end_cleanly(lambda: import_module("tui.cli.main").main())
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
 

@@ -51,6 +51,7 @@ class GracelabApp(App[None]):
     def __init__(self, screen: Screen[Any], *, light: bool = False) -> None:
         super().__init__()
         self._first = screen
+        self.crash: Exception | None = None
         self.register_theme(DARK)
         self.register_theme(LIGHT)
         self.theme = LIGHT.name if light else DARK.name
@@ -65,6 +66,11 @@ class GracelabApp(App[None]):
         for widget in self.screen.walk_children(Widget, with_self=True):
             widget.refresh()
         return super().pop_screen()
+
+    def _fatal_error(self) -> None:
+        """Textual would print the exception itself and return as if all were well. It is kept for the command."""
+        self.crash = self._exception
+        self._close_messages_no_wait()
 
     def action_toggle_dark(self) -> None:
         self.theme = LIGHT.name if self.current_theme.dark else DARK.name

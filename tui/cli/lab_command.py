@@ -9,6 +9,7 @@ import typer
 from sim.errors import InputError
 from sim.lab import Lab, built_in_labs, load_lab
 from sim.lab.loading import LABS, run_lab_file
+from tui.cli import status
 from tui.cli.options import AsJson
 from tui.cli.output import print_json, progress
 from tui.cli.screen import Light, show
@@ -69,4 +70,4 @@ def _compare(lab: Lab, as_json: bool) -> None:
     else:
         print_comparison(comparison)
     if not comparison.agree:
-        raise typer.Exit(1)
+        raise typer.Exit(status.FAILED)

@@ -1,19 +1,20 @@
-"""The `gracelab` command: the language, the choice of a subcommand, and how errors end."""
+"""The `gracelab` command: the language, and the choice of a subcommand."""
 
 import os
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import wraps
 from importlib import import_module
 from io import StringIO, TextIOWrapper
-from typing import Annotated, Any, TextIO
+from typing import Annotated
 
 import typer
+from typer._click.exceptions import ClickException
 
-from sim.errors import GracelabError, InputError, Unsupported, located
+from sim.errors import located
 from sim.reading.names import choose
-from tui.text import LANGUAGES, language_of_locale, say, say_error, set_language
+from tui.cli import status
+from tui.cli.ending import end_cleanly, fail
+from tui.text import LANGUAGES, language_of_locale, say, set_language
 
 COMMANDS = (
     *("play", "list", "run", "lab", "compare", "probe", "sweep", "tune", "import", "export"),
@@ -21,7 +22,6 @@ COMMANDS = (
 )
 THEMES = ("--light", "--dark")
 PLAY_OPTIONS = ("--set", "--seed", "--present", *THEMES)
-BAD_INPUT, UNSUPPORTED, CLOSED_PIPE = 2, 3, 141
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -30,18 +30,34 @@ def main(arguments: list[str] | None = None) -> None:
             setattr(sys, name, StringIO())
         elif isinstance(stream, TextIOWrapper):  # glyphs and Chinese must survive a redirection on Windows too
             stream.reconfigure(encoding="utf-8", errors="replace")
-    _ending_cleanly(_dispatch)(sys.argv[1:] if arguments is None else arguments)
+    end_cleanly(lambda: _dispatch(sys.argv[1:] if arguments is None else arguments))
 
 
 def _dispatch(arguments: list[str]) -> None:
-    """Each command is guarded by itself as well, or Typer would turn its closed pipe into status 1."""
     arguments = _command_first(_take_language(arguments))
     app = typer.Typer(help=say("cli.about"), pretty_exceptions_enable=False, rich_markup_mode=None)
-    app.callback(invoke_without_command=True)(_ending_cleanly(_root()))
+    app.callback(invoke_without_command=True)(_root())
     for name in _commands_needed(arguments):
         command = import_module(f"tui.cli.{name}_command").command
-        app.command(name, help=say(f"cli.command.{name}"), epilog=say("cli.epilog"))(_ending_cleanly(command))
-    app(arguments, prog_name="gracelab", obj=arguments)  # Typer drops a `--`, and probe must know where it stood
+        app.command(name, help=say(f"cli.command.{name}"), epilog=say("cli.epilog"))(command)
+    _run(app, arguments)
+
+
+def _run(app: typer.Typer, arguments: list[str]) -> None:
+    """Left alone, Typer prints a wrong argument with its escape codes, and ends several kinds of trouble with 1."""
+    try:
+        # Typer drops a `--`, and probe must know where it stood, so it gets the arguments as `obj` too.
+        exit_status = app(arguments, prog_name="gracelab", obj=arguments, standalone_mode=False)
+    except ClickException as error:
+        error.show(usage := StringIO())
+        fail(usage.getvalue().rstrip(), status.BAD_INPUT)
+    except typer.Abort as abort:  # Typer makes one of any EOFError, which is a crash like any other
+        raise abort.__cause__ or KeyboardInterrupt from None
+    except SystemExit as ended:
+        if isinstance(ended.__context__, BrokenPipeError):
+            raise ended.__context__ from None
+        raise
+    sys.exit(exit_status or status.OK)
 
 
 def _command_first(arguments: list[str]) -> list[str]:
@@ -87,36 +103,3 @@ def _root() -> Callable[..., None]:
             import_module("tui.cli.play_command").command()
 
     return root
-
-
-def _ending_cleanly(action: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(action)
-    def guarded(*arguments: Any, **options: Any) -> Any:
-        try:
-            try:
-                return action(*arguments, **options)
-            finally:
-                sys.stdout.flush()  # a full disk must show here, not as Python exits
-        except GracelabError as error:
-            _fail(error)
-        except BrokenPipeError:
-            _discard(sys.stdout)
-            sys.exit(CLOSED_PIPE)
-        except OSError as error:
-            _discard(sys.stdout)
-            _fail(InputError("{reason}", reason=f"{error.filename or say('cli.output')}: {error.strerror or error}"))
-
-    return guarded
-
-
-def _fail(error: GracelabError) -> None:
-    try:
-        print(f"gracelab: {say_error(error)}", file=sys.stderr, flush=True)
-    except OSError:
-        _discard(sys.stderr)
-    sys.exit(UNSUPPORTED if isinstance(error, Unsupported) else BAD_INPUT)
-
-
-def _discard(stream: TextIO) -> None:
-    with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -14,6 +14,7 @@ from sim.course.opening import open_challenge
 from sim.errors import InputError
 from sim.reading.names import printable
 from sim.scenario.writing import inline
+from tui.cli import status
 from tui.cli.learn_command import complete_level
 from tui.cli.options import AsJson
 from tui.cli.output import console, marked, print_json, progress
@@ -48,7 +49,8 @@ def command(
     else:
         _print_table(heading(challenge.level), marks)
     results = {each.result for each in marks}
-    raise typer.Exit(2 if "unreadable" in results else 0 if results == {"solved"} else 1)
+    if results != {"solved"}:
+        raise typer.Exit(status.BAD_INPUT if "unreadable" in results else status.FAILED)
 
 
 def _reasons(each: Marked) -> list[str]:

@@ -10,6 +10,7 @@ from sim.probe.server import WAIT, Server
 from sim.probe.trials import NAMES, refuse_idle_changes
 from sim.reading.files import write_whole
 from sim.scenario.durations import read_duration, write_duration
+from tui.cli import status
 from tui.cli.options import AsJson, Assignments, Seed, changes_of, complete_scenario, open_scenario, protect
 from tui.cli.output import print_json
 from tui.text import say
@@ -73,7 +74,7 @@ def command(
         else:
             printing.print_trials(report)
     if report.verdict == "fail":
-        raise typer.Exit(1)
+        raise typer.Exit(status.FAILED)
 
 
 def _split(words: list[str], typed: list[str]) -> tuple[str | None, tuple[str, ...]]:

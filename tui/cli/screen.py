@@ -15,4 +15,7 @@ Light = Annotated[bool, typer.Option("--light/--dark", help=say("replay.option.l
 def show(screen: "Screen[Any]", light: bool) -> None:
     from tui.app import GracelabApp
 
-    GracelabApp(screen, light=light).run()
+    app = GracelabApp(screen, light=light)
+    app.run()
+    if app.return_code:  # raised only now, when the terminal is back as it was
+        raise app.crash or RuntimeError("the screen stopped with the error above")

@@ -26,10 +26,11 @@ bench: .venv/dev-installed
 	for script in tests/benchmarks/*_speed.py; do echo "== $$script"; $(BIN)/python $$script || exit; done
 
 # Plants small faults in the model, the protocol and the checks, and lists those that no test notices.
+# mutmut also signals the ids of workers that have ended, so it gets a PID namespace where no stranger can have them.
 mutants: .venv/dev-installed
 	$(BIN)/pip install --quiet "mutmut>=3.10,<4"
 	rm -rf mutants
-	$(BIN)/mutmut run --max-children 1
+	unshare --map-current-user --pid --fork --kill-child $(BIN)/mutmut run --max-children 1
 	$(BIN)/mutmut results
 
 docs: .venv/dev-installed

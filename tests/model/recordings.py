@@ -1,0 +1,12 @@
+"""Where the recordings of a real kubelet and real proxies are. docs/recordings.md describes them."""
+
+import json
+import os
+from pathlib import Path
+
+# `make record` sets RECORDINGS, to hold the model to fresh recordings in place of the stored ones.
+FOLDER = Path(os.environ.get("RECORDINGS", Path(__file__).parents[1] / "fixtures"))
+
+
+def read_recording(part, name):
+    return json.loads((FOLDER / part / f"{name}.json").read_text(encoding="utf-8"))

@@ -105,6 +105,12 @@ def test_leaving_asks_about_unsaved_steps():
     assert isinstance(top, ChoiceDialog)
 
 
+def test_opening_another_lab_asks_about_unsaved_steps():
+    screen, _, (top,) = play(make_lab([]), "s", "o", "enter")
+    assert isinstance(top, ChoiceDialog) and len(screen.sandbox.lab.steps) == 1
+    assert play(make_lab([]), "s", "o", "enter", "down", "enter")[0].sandbox.lab.name == "merge"
+
+
 @pytest.mark.parametrize("language", text.LANGUAGES)
 def test_every_built_in_step_is_whole_at_80_by_24(language):
     text.set_language(language)

@@ -1,10 +1,10 @@
-"""The lab's one question: which of these?"""
+"""A dialog that asks "which of these?", and the question about unsaved work that the lab and the replay share."""
 
-from collections.abc import Mapping
-from typing import ClassVar
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar, Literal
 
 from rich.text import Text
-from textual.app import ComposeResult
+from textual.app import App, ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import ModalScreen
 from textual.widgets import OptionList
@@ -12,10 +12,14 @@ from textual.widgets.option_list import Option
 
 from tui.text import say
 
+Way = Literal["leave", "switch"]
+Then = Callable[[], object]
+
 
 class ChoiceDialog(ModalScreen[str]):
     """`choices` maps each answer to its wording. Escape gives None."""
 
+    CSS_PATH = "dialogs.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
 
     def __init__(self, title: str, choices: Mapping[str, str]) -> None:
@@ -29,3 +33,16 @@ class ChoiceDialog(ModalScreen[str]):
 
     def on_option_list_option_selected(self, selected: OptionList.OptionSelected) -> None:
         self.dismiss(selected.option_id)
+
+
+def ask_about_unsaved(app: App[Any], title: str, way: Way, save: Callable[[Then], None], then: Then) -> None:
+    """Before `then` drops the user's work. `save` calls it once the file is written. Escape keeps all as it is."""
+
+    def answered(answer: str | None) -> None:
+        if answer == "save":
+            save(then)
+        elif answer == "discard":
+            then()
+
+    choices = {answer: say(f"lab.dialog.{way}.{answer}") for answer in ("save", "discard")}
+    app.push_screen(ChoiceDialog(title, choices), answered)

@@ -26,6 +26,7 @@ QUICK, EVENT, CHILD_OR_CONSUMER = 10_000, 5, 100
 class Experiment:
     original: Trace
     pinned: Trace | None = None
+    saved: list[Scenario] = field(default_factory=list)
     # Scenarios, not traces: they are small, and the same seed gives the same run again.
     _earlier: list[Scenario] = field(default_factory=list)
 
@@ -37,6 +38,10 @@ class Experiment:
     def previous(self) -> Scenario | Trace:
         """The original may have run on real processes, which the model cannot repeat."""
         return self._earlier[-1] if len(self._earlier) > 1 else self.original
+
+    def is_kept(self, scenario: Scenario) -> bool:
+        """Whether the user can get it back after leaving."""
+        return scenario in (self.original.scenario, *self.saved)
 
     def record(self, replaced: Scenario) -> None:
         self._earlier.append(replaced)

@@ -1,7 +1,7 @@
 """The signal lab: step through a lab, or build one by key."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -15,7 +15,7 @@ from sim.errors import InputError
 from sim.lab import Lab, Step, built_in_labs
 from sim.lab.sandbox import Sandbox
 from sim.lab.schema import MAIN, WAIT_FOR_A_SIGNAL, Do
-from tui.lab.dialogs import ChoiceDialog
+from tui.lab.dialogs import ChoiceDialog, Then, Way, ask_about_unsaved
 from tui.lab.keys import HELP, MOVING, ORDERS, legend, worded
 from tui.lab.panels import Explanation, Heading, StepList, notes_on_threads
 from tui.marks import MARKS
@@ -34,7 +34,7 @@ _FIRST_SIGNALS = ("SIGTERM", "SIGINT", "SIGHUP", "SIGUSR1", "SIGCHLD", "SIGRTMIN
 class LabScreen(Screen[None]):
     """Opens before the first step. Keys give orders to the picked thread, about the picked signal."""
 
-    CSS_PATH = "lab.tcss"
+    CSS_PATH: ClassVar[list[str | PurePath]] = ["lab.tcss", "../lab/dialogs.tcss"]
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right,space,enter", "step(1)"),
@@ -175,14 +175,17 @@ class LabScreen(Screen[None]):
         self._change(self.sandbox.undo)
 
     def action_open(self) -> None:
+        def picked(name: str) -> None:
+            self._drop_steps("switch", lambda: self._change(lambda: self.sandbox.open(labs[name])))
+
         labs = {lab.name: lab for lab in built_in_labs()}
         titles = {name: clip(name, 23) + lab_title(lab) for name, lab in labs.items()}
-        self._ask(say("lab.dialog.open"), titles, lambda name: self._change(lambda: self.sandbox.open(labs[name])))
+        self._ask(say("lab.dialog.open"), titles, picked)
 
-    def action_save(self, then_leave: bool = False) -> None:
+    def action_save(self, then: Then | None = None) -> None:
         def saved(path: Path | None) -> None:
-            if path and then_leave:
-                self.dismiss()
+            if path and then:
+                then()
             elif path:
                 self.redraw(say("lab.screen.saved", path=str(path)))
 
@@ -193,10 +196,10 @@ class LabScreen(Screen[None]):
         self.app.push_screen(HelpScreen(say("lab.screen.name"), worded(HELP), f"{say('lab.screen.about')}\n{legend()}"))
 
     def action_leave(self) -> None:
+        self._drop_steps("leave", self.dismiss)
+
+    def _drop_steps(self, way: Way, then: Then) -> None:
         if self.sandbox.unsaved:
-            ways = {way: say(f"lab.dialog.leave.{way}") for way in ("save", "discard")}
-            self._ask(
-                say("lab.dialog.unsaved"), ways, lambda way: self.action_save(True) if way == "save" else self.dismiss()
-            )
+            ask_about_unsaved(self.app, say("lab.dialog.unsaved"), way, self.action_save, then)
         else:
-            self.dismiss()
+            then()

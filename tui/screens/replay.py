@@ -29,6 +29,7 @@ from tui.text import language, say, say_error
 from tui.widgets.lines import Run, glyph
 
 if TYPE_CHECKING:
+    from tui.lab.dialogs import Then, Way
     from tui.screens.why import Answer
     from tui.widgets.settings_form import SettingsForm
 
@@ -36,7 +37,7 @@ _NOTE, _PROBLEM = Run("»", f"bold {BLUE}"), Run("!", f"bold {RED}")
 
 
 def _load_dialogs() -> None:
-    for name in ("screens.why", "widgets.settings_form", "screens.save", "screens.compare"):
+    for name in ("screens.why", "widgets.settings_form", "screens.save", "screens.compare", "lab.dialogs"):
         import_module(f"tui.{name}")
     import_module("tui.screens.picker").library(language())
 
@@ -45,7 +46,10 @@ class ReplayScreen(Viewer):
     """Opens paused at `moment`, or at the deletion. Escape goes back to the screen below, if there is one."""
 
     # With the styles of the dialogs, since a sheet that is read later has every other one parsed again.
-    CSS_PATH: ClassVar[list[str | PurePath]] = ["replay.tcss", "why.tcss", "picker.tcss", "save.tcss"]
+    CSS_PATH: ClassVar[list[str | PurePath]] = [
+        *("replay.tcss", "why.tcss", "picker.tcss", "save.tcss"),
+        "../lab/dialogs.tcss",
+    ]
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "why"),
         Binding("o", "pick"),
@@ -59,6 +63,7 @@ class ReplayScreen(Viewer):
         Binding("p", "pin"),
         Binding("c", "compare"),
         Binding("escape", "back"),
+        Binding("q", "leave"),
     ]
 
     def __init__(self, trace: Trace, moment: Moment | None = None) -> None:
@@ -81,7 +86,19 @@ class ReplayScreen(Viewer):
         elif self.has_class("what-if"):
             self._close_form()
         elif len(self.app.screen_stack) > 2:  # the app's own blank screen is always at the bottom
-            self.dismiss()
+            self.action_leave()
+
+    def action_leave(self) -> None:
+        self._drop_changes("leave", self.dismiss)
+
+    def _drop_changes(self, way: "Way", then: "Then") -> None:
+        from tui.lab.dialogs import ask_about_unsaved
+
+        if self.experiment.is_kept(self.trace.scenario):
+            then()
+        else:
+            self.pause()
+            ask_about_unsaved(self.app, say("replay.save.unsaved"), way, self.action_save, then)
 
     def _is_probe(self) -> bool:
         """Says so too. The service in a probe's scenario is mere defaults, and not the user's server."""
@@ -143,7 +160,7 @@ class ReplayScreen(Viewer):
 
         def picked(scenario: Scenario | None) -> None:
             if scenario:
-                self._run(scenario, opened)
+                self._drop_changes("switch", lambda: self._run(scenario, opened))
 
         self.app.push_screen(PickerScreen(self.trace.scenario.name), picked)
 
@@ -227,12 +244,15 @@ class ReplayScreen(Viewer):
 
     # Keeping and comparing
 
-    def action_save(self) -> None:
+    def action_save(self, then: "Then | None" = None) -> None:
         from tui.screens.save import SaveScreen
 
         def saved(path: Path | None) -> None:
             if path:
+                self.experiment.saved.append(scenario)
                 self.tell(_NOTE, say("whatif.save.done", path=path))
+                if then:
+                    then()
 
         if self._is_probe():
             return

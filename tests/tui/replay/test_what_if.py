@@ -2,6 +2,8 @@
 
 from threading import Event
 
+import pytest
+
 import sim
 from sim.analysis.checks import failed_checks
 from sim.scenario.settings import differences
@@ -11,6 +13,7 @@ from sim.units import SECOND
 from tests.tui.replay.driving import click_on, in_event_loop, replay, row_with, shown, until_shown
 from tui.screens import replay as replay_screen
 from tui.screens.compare import CompareScreen
+from tui.screens.replay import ReplayScreen
 
 
 @in_event_loop
@@ -98,3 +101,37 @@ async def test_the_picker_groups_the_scenarios_and_typing_narrows_them():
         assert "No scenario matches" in shown(pilot)
         await pilot.press(*["backspace"] * 3, *"early-ack", "enter")
         assert pilot.app.screen.trace.scenario.name == "early-ack"
+
+
+@pytest.mark.parametrize("keys", [["q"], ["escape"], ["o", "enter"]], ids=lambda keys: keys[0])
+@in_event_loop
+async def test_every_way_out_asks_about_unsaved_changes(keys):
+    async with replay() as pilot:
+        await pilot.app.push_screen(screen := ReplayScreen(pilot.app.screen.trace))
+        await pilot.press("k", *keys)
+        assert "not saved" in shown(pilot)
+        await pilot.press("escape")
+        assert pilot.app.screen is screen and screen.trace.scenario.signals
+        await pilot.press(*keys, "down", "enter")
+        assert not pilot.app.screen.trace.scenario.signals
+
+
+@in_event_loop
+async def test_the_replay_is_left_only_once_the_file_is_written(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with replay() as pilot:
+        screen = pilot.app.screen
+        await pilot.press("k", "q", "enter", "escape")
+        assert pilot.app.screen is screen
+        await pilot.press("q", "enter", "enter")
+        assert screen not in pilot.app.screen_stack and sim.load("interview-what-if.toml").signals
+
+
+@pytest.mark.parametrize("keys", [["k", "u"], ["w", "left", "right", "escape"], ["k", "s", "enter"]])
+@in_event_loop
+async def test_nothing_is_asked_when_nothing_would_be_lost(keys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with replay(changes={"pod.grace": "20s"}) as pilot:
+        screen = pilot.app.screen
+        await pilot.press(*keys, "q")
+        assert screen not in pilot.app.screen_stack

@@ -1,5 +1,6 @@
 """Reading and writing users' files, with errors that they can act on."""
 
+import math
 import os
 import re
 import tomllib
@@ -9,19 +10,26 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from charset_normalizer import from_bytes
+
 from sim.errors import InputError, located
 from sim.message import Statement
+from sim.reading.ledger import check_writing, note_input
 from sim.reading.values import Count
 
 MEGABYTE = 1_000_000
 MAX_TOML_BYTES = 10 * MEGABYTE
 TOML_FORMAT = 1
 SHIPPED = Path(__file__).parents[2] / "scenarios"
+# Excel saves in GBK, which is a part of GB18030, or in cp1252. PowerShell's `>` writes UTF-16.
+LEGACY_ENCODINGS = ("gb18030", "cp1252")
+_UTF_8 = ("ascii", "utf_8")
 
 
-def read_bytes(path: Path, limit: int) -> bytes:
+def _read_bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
+            note_input(path)
             # A pipe or a device has no size to ask for, so read one byte too many.
             content = file.read(limit + 1)
     except OSError as error:
@@ -32,14 +40,20 @@ def read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode(content: bytes) -> str:
-    try:
-        return content.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("is not UTF-8 text; save it again with the encoding UTF-8") from None
+    # With no threshold, no reading is dropped for looking odd. They come best first, but valid UTF-8 is never a guess.
+    encodings = [*_UTF_8, "utf_16", *LEGACY_ENCODINGS]
+    readings = from_bytes(content, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
+    if not readings:
+        raise not_text()
+    return str(min(readings, key=lambda reading: reading.encoding not in _UTF_8))
+
+
+def not_text() -> InputError:
+    return InputError("is not text in UTF-8, UTF-16, GBK or cp1252; save it again with the encoding UTF-8")
 
 
 def read_text(path: Path, limit: int) -> str:
-    return decode(read_bytes(path, limit))
+    return decode(_read_bytes(path, limit))
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -82,6 +96,7 @@ def _hint(text: str, reason: str) -> Statement | str:
 
 def write_whole(path: Path, content: str | Iterable[bytes]) -> None:
     """Write text, or chunks of bytes, so that the file is either complete or as it was."""
+    check_writing(path)
     chunks = [content.encode()] if isinstance(content, str) else content
     try:
         with _draft_of(path) as draft, draft.open("wb") as file:
@@ -95,7 +110,7 @@ def _draft_of(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():
         yield path  # /dev/stdout or a pipe must be written to, not replaced
         return
-    target = path.resolve()
+    target = Path(os.path.realpath(path))  # `resolve` raises RuntimeError where links form a loop
     draft = target.with_name(f".gracelab-{os.urandom(6).hex()}.tmp")
     try:
         yield draft

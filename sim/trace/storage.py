@@ -1,6 +1,5 @@
 """Traces as JSON Lines: a header with the scenario, the events, the requests, and a last line that counts them."""
 
-import codecs
 from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 import msgspec
 
 from sim.errors import InputError, located
-from sim.reading.files import MEGABYTE, read_bytes, refuse_newer, write_whole
+from sim.reading.files import MEGABYTE, read_text, refuse_newer, write_whole
 from sim.reading.names import printable
 from sim.reading.tables import read_table, write_table
 from sim.scenario.limits import check_whole
@@ -23,6 +22,9 @@ FORMAT = "gracelab-trace"
 VERSION = 1
 MAX_TRACE_BYTES = 600 * MEGABYTE
 _ROWS_AT_ONCE = 10_000
+_BEFORE_THE_BRACE = (
+    b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks, the other half of a UTF-16 character, and space
+)
 
 
 class _Stamp(msgspec.Struct):
@@ -65,13 +67,13 @@ def is_trace(path: Path) -> bool:
             start = file.read(100)
     except OSError:
         return False
-    return path.suffix.lower() == ".jsonl" or start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{")
+    return path.suffix.lower() == ".jsonl" or start.lstrip(_BEFORE_THE_BRACE).startswith(b"{")
 
 
 def load_trace(path: str | PathLike[str]) -> Trace:
     with located(path):
-        content = read_bytes(Path(path), MAX_TRACE_BYTES).removeprefix(codecs.BOM_UTF8).lstrip()
-        first, _, rest = content.partition(b"\n")
+        # As bytes again, since one Chinese title would double the size of the whole text.
+        first, _, rest = read_text(Path(path), MAX_TRACE_BYTES).encode().lstrip().partition(b"\n")
         header = _read_header(first)
         scenario = check_whole(read_table(Scenario, header.scenario))
         trace = Trace(header.source, scenario, *_read_rows(rest), header.measurement)
@@ -88,7 +90,7 @@ def _read_header(line: bytes) -> _Header:
         refuse_newer(stamp.version, VERSION)
         return msgspec.json.decode(line, type=_Header)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        raise InputError("is not a whole gracelab trace in UTF-8: line 1: {reason}", reason=str(error)) from None
+        raise InputError("is not a whole gracelab trace: line 1: {reason}", reason=str(error)) from None
 
 
 def _read_rows(content: bytes) -> tuple[list[Event], list[Request]]:

@@ -63,7 +63,7 @@ def test_tables_merge_into_the_base_and_everything_else_replaces(load):
         ("```toml\n[pod]\n```", ["Markdown"]),
         ("format = 2\n[new]", ["newer gracelab"]),
         ("x = " + "[" * 5000, ["TOML"]),
-        ("[pod]".encode("utf-16"), ["UTF-8"]),
+        (b"\x81\xff\x81", ["UTF-8"]),
         ("[routing]\npropagation = 5\n[traffic.a]\nrate = 500000", ["2,000,000"]),
         ("[jobs]\nconsumers = 1\nduration = 0\nack_takes = 0", ["jobs", "100,000"]),
         ("[children]\ncount = 1001", ["children.count", "1,000"]),

@@ -28,7 +28,7 @@ def command(
     from tui.export.slide import slide
 
     kind = _format_of(output)
-    protect(output, source)
+    protect(output)
     trace = open_trace(source, assignments, seed)
     write_whole(output, perfetto(trace) if kind == "perfetto" else {"html": page, "svg": slide}[kind](trace, dark))
     if as_json:

@@ -11,7 +11,7 @@ from sim.errors import located
 from sim.reading.values import Count
 from tui.cli.options import AsJson
 from tui.cli.output import print_json, require_terminal
-from tui.cli.screen import Light, show
+from tui.cli.screen import Light, kept, show
 from tui.course.drill.seeds import seed_or_new
 from tui.course.drill.worksheet import WIDTH, plain_text
 from tui.course.interview import sheets
@@ -42,7 +42,7 @@ def command(
 def _sit(sitting: Sitting, light: bool) -> None:
     from tui.course.interview.room import open_interview
 
-    show(open_interview(sitting, ProgressFile()), light)
+    show(open_interview(sitting, kept(ProgressFile())), light)
     if sitting.has_ended:  # the screen is gone, and the levels to revisit are commands to copy
         print(*plain_text(sheets.score_page(sitting, WIDTH)), sep="\n")
         print("", say("interview.score.again"), f"gracelab interview --seed {sitting.case.seed} --print", sep="\n")

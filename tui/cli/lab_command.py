@@ -9,6 +9,8 @@ import typer
 from sim.errors import InputError
 from sim.lab import Lab, built_in_labs, load_lab
 from sim.lab.loading import LABS, run_lab_file
+from sim.reading.ledger import open_for_editing
+from sim.scenario.loading import find
 from tui.cli import status
 from tui.cli.options import AsJson
 from tui.cli.output import print_json, progress
@@ -36,7 +38,7 @@ def command(
     if as_list:
         _list(as_json)
     elif sys.stdin.isatty() and sys.stdout.isatty() and not (real or as_text or as_json):
-        _open(Lab(()) if source is None else load_lab(source), light)
+        _open(source, light)
     elif source is None:
         raise InputError("name a lab (`gracelab lab --list` shows them); the sandbox opens only in a terminal")
     elif real:
@@ -54,9 +56,13 @@ def _list(as_json: bool) -> None:
         print_list(built_in_labs())
 
 
-def _open(lab: Lab, light: bool) -> None:
+def _open(source: str | None, light: bool) -> None:
     from tui.screens.lab import LabScreen
 
+    lab = Lab(())
+    if source is not None:
+        lab = load_lab(source)
+        open_for_editing(find(source, LABS))
     show(LabScreen(lab), light)
 
 

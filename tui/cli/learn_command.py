@@ -11,7 +11,7 @@ from sim.errors import InputError, located
 from sim.reading.names import choose
 from tui.cli.options import AsJson
 from tui.cli.output import require_terminal
-from tui.cli.screen import Light, show
+from tui.cli.screen import Light, kept, show
 from tui.course.printing import print_levels, starter_file
 from tui.text import say
 
@@ -46,4 +46,4 @@ def command(
     require_terminal()
     from tui.course.map import MapScreen
 
-    show(MapScreen(ProgressFile(), path, level), light)
+    show(MapScreen(kept(ProgressFile()), path, level), light)

@@ -11,6 +11,8 @@ import typer
 from typer._click.exceptions import ClickException
 
 from sim.errors import located
+from sim.reading.files import SHIPPED
+from sim.reading.ledger import keeping_inputs
 from sim.reading.names import choose
 from tui.cli import status
 from tui.cli.ending import end_cleanly, fail
@@ -22,6 +24,7 @@ COMMANDS = (
 )
 THEMES = ("--light", "--dark")
 PLAY_OPTIONS = ("--set", "--seed", "--present", *THEMES)
+OWN_FOLDERS = [SHIPPED.with_name(package) for package in ("scenarios", "sim", "tui")]
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -40,7 +43,8 @@ def _dispatch(arguments: list[str]) -> None:
     for name in _commands_needed(arguments):
         command = import_module(f"tui.cli.{name}_command").command
         app.command(name, help=say(f"cli.command.{name}"), epilog=say("cli.epilog"))(command)
-    _run(app, arguments)
+    with keeping_inputs(OWN_FOLDERS):
+        _run(app, arguments)
 
 
 def _run(app: typer.Typer, arguments: list[str]) -> None:

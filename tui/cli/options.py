@@ -1,6 +1,6 @@
 """Arguments that several commands take, and what they open."""
 
-from os.path import realpath
+from os.path import isfile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -9,6 +9,7 @@ import typer
 import sim
 from sim.errors import InputError, located
 from sim.reading.files import SHIPPED
+from sim.reading.ledger import note_input, note_output
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import parse_assignments
 from sim.trace.storage import is_trace
@@ -41,10 +42,15 @@ def changes_of(assignments: list[str] | None, seed: int | None) -> dict[str, Any
 
 
 def protect(output: Path | None, *sources: str | None) -> None:
-    """Before any work is done: an output must not replace what it is made from."""
-    if output and any(source and realpath(source) == realpath(output) and output.exists() for source in sources):
-        with located(output):
-            raise InputError("is also the file to be read; choose another name, so that it is not lost")
+    """Name an output before anything is read, so that a clash with an input is refused before the work is done.
+
+    The files that gracelab reads are noted as it reads them. `sources` are words that may name other files to keep.
+    """
+    for source in filter(isfile, filter(None, sources)):
+        with located(source):
+            note_input(Path(source))
+    if output:
+        note_output(output)
 
 
 def saved_trace(source: str) -> Path | None:

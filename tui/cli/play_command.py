@@ -4,8 +4,10 @@ from typing import Annotated
 
 import typer
 
-from sim.scenario.loading import FIRST
-from tui.cli.options import Assignments, ScenarioOrTrace, Seed, open_trace
+from sim.reading.files import SHIPPED
+from sim.reading.ledger import open_for_editing
+from sim.scenario.loading import FIRST, find
+from tui.cli.options import Assignments, ScenarioOrTrace, Seed, open_trace, saved_trace
 from tui.cli.output import require_terminal
 from tui.cli.screen import Light, show
 from tui.text import say
@@ -27,4 +29,6 @@ def command(
     else:
         from tui.screens.replay import ReplayScreen
 
+        if not saved_trace(source):  # a scenario must never take the place of a trace
+            open_for_editing(find(source, SHIPPED))
         show(ReplayScreen(trace), light)

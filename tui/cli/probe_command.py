@@ -7,7 +7,7 @@ import typer
 
 from sim.errors import InputError, located
 from sim.probe.server import WAIT, Server
-from sim.probe.trials import NAMES, refuse_idle_changes
+from sim.probe.trials import NAMES, TRIALS, refuse_idle_changes
 from sim.reading.files import write_whole
 from sim.scenario.durations import read_duration, write_duration
 from tui.cli import status
@@ -47,25 +47,27 @@ def command(
         patience = read_duration(wait)
     server = Server(program, port, path, ready, patience)
     assignments = [*(assignments or []), *([] if grace is None else [f"pod.grace={grace}"])]
-    protect(save, source)
-    protect(junit, source)
+    protect(junit, source, *program)  # the server's own script is an input too
+    protect(save)
     session.require_writable(save, junit)
     with session.watched(junit) as advance:
         if source is None:
             only = [name for names in trials or [] for name in names.split(",")]
+            session.protect_traces(save, TRIALS)
             report = run_trials(server, changes_of(assignments, seed), only, advance)
         elif trials:
             raise InputError("--trial picks from the named trials, which a scenario replaces; give one or the other")
         else:
             scenario = open_scenario(source, assignments, seed)
             refuse_idle_changes(open_scenario(source), scenario, trials=False)
+            session.protect_traces(save, [scenario.name])
             report = run_scenario(server, scenario, advance)
     played = None if source is None else report.results[0]
     try:
         if junit:
             write_whole(junit, records.scenario_junit(played) if played else records.trials_junit(report))
         if save:
-            session.save_traces(report, save, several=len(report.results) > 1)
+            session.save_traces(report, save)
     finally:  # a full disk must not cost the report too
         if as_json:
             print_json(records.scenario_data(report, played) if played else records.trials_data(report))

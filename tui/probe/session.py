@@ -1,7 +1,7 @@
 """Running a probe for the command: the progress bar, and the files that it leaves."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -9,6 +9,7 @@ import sim
 from sim.errors import GracelabError, InputError
 from sim.probe.run import OnProgress, Report
 from sim.reading.files import write_whole
+from sim.reading.ledger import note_output
 from tui.cli.output import progress
 from tui.probe.records import error_junit
 from tui.text import say, say_error
@@ -29,9 +30,18 @@ def watched(junit: Path | None) -> Iterator[OnProgress]:
         try:
             yield advance
         except GracelabError as error:
-            if junit:
+            if junit and _may_hold_an_error(junit):
                 write_whole(junit, error_junit(say_error(error)))
             raise
+
+
+def _may_hold_an_error(junit: Path) -> bool:
+    """If the scenario could not be read, nobody knows which files it names. So only a report is replaced."""
+    if not junit.is_file():
+        return True
+    with junit.open("rb") as file:
+        start = file.read(1000)
+    return not start or b"<testsuite" in start
 
 
 def require_writable(*paths: Path | None) -> None:
@@ -41,9 +51,22 @@ def require_writable(*paths: Path | None) -> None:
             raise InputError("{path}: its folder is missing or cannot be written to", path=str(path))
 
 
-def save_traces(report: Report, place: Path, *, several: bool) -> None:
+def protect_traces(place: Path | None, names: Collection[str]) -> None:
+    """The files that `save_traces` may write besides `place` itself."""
+    if place:
+        for path in _trace_paths(place, names).values():
+            if path != place:
+                note_output(path)
+
+
+def save_traces(report: Report, place: Path) -> None:
+    paths = _trace_paths(place, [result.name for result in report.results])
     for name, trace, *_ in report.results:
-        if trace and place.is_dir():
-            sim.save_trace(trace, place / f"{Path(name).name}.jsonl")
-        elif trace:
-            sim.save_trace(trace, place.with_stem(f"{place.stem}-{name}") if several else place)
+        if trace:
+            sim.save_trace(trace, paths[name])
+
+
+def _trace_paths(place: Path, names: Collection[str]) -> dict[str, Path]:
+    if place.is_dir():
+        return {name: place / f"{Path(name).name}.jsonl" for name in names}
+    return {name: place.with_stem(f"{place.stem}-{name}") if len(names) > 1 else place for name in names}

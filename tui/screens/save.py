@@ -12,12 +12,16 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Label
 
 from sim.errors import InputError
+from sim.reading.ledger import check_new_output, is_being_edited
 from tui.text import say, say_error
 from tui.widgets.key_hints import KeyHints
 
 
 class SaveScreen(ModalScreen[Path]):
-    """Calls `write` and returns the path. A file that exists is replaced only after a second Enter."""
+    """Calls `write` and returns the path.
+
+    A file that exists is replaced only after a second Enter. Of the files that were read, only the opened one can be.
+    """
 
     CSS_PATH = "save.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
@@ -44,13 +48,18 @@ class SaveScreen(ModalScreen[Path]):
         path = Path.home() / typed[2:] if typed.startswith("~/") else Path(typed)
         if path.name and not path.suffix:
             path = path.with_name(f"{path.name}.toml")
-        if lexists(path) and path != self._warned_of:
-            self._warned_of = path
-            self._problem.update(say("whatif.save.exists", path=path))
-            return
         try:
-            self._write(path)
+            self._save(path)
         except InputError as error:
             self._problem.update(say_error(error))
+
+    def _save(self, path: Path) -> None:
+        check_new_output(path)
+        if lexists(path) and path != self._warned_of:
+            self._warned_of = path
+            self._problem.update(
+                say("replay.save.opened" if is_being_edited(path) else "whatif.save.exists", path=path)
+            )
         else:
+            self._write(path)
             self.dismiss(path)

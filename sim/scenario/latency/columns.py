@@ -27,8 +27,10 @@ _SPOILT = re.compile(  # "about 120" and "120*" too, but not "March 2024"
 )
 _ABOUT_TIME = re.compile(r"duration|latency|elapsed|(?:response|request).?time|耗时|延迟", re.I)
 _ABOUT_OTHER = re.compile(r"(?:.*[ _.-])?(?:status|code|id|size|bytes|count|port)|状态码?", re.I)
+CHINESE_SUMMARY = "合计|总计|平均值?"
 _SUMMARY = re.compile(
-    r"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|min|max|count|p\d\d|合计|总计|平均值?):?", re.I
+    rf"(?:(?:grand |sub)?totals?|sum|summe|gesamt|average|avg|mean|median|min|max|count|p\d\d|{CHINESE_SUMMARY}):?",
+    re.I,
 )
 
 

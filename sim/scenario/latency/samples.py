@@ -10,13 +10,14 @@ from typing import Annotated, Any
 from msgspec import Struct
 
 from sim.errors import InputError, located
-from sim.reading.files import MEGABYTE, read_text
+from sim.reading.files import MEGABYTE, not_text, read_text
 from sim.reading.names import choose, quote
 from sim.reading.tables import read_table
 from sim.reading.values import Choice, Count, Text, Value
 from sim.scenario.distributions import LONGEST, MAX_SAMPLES, Samples
 from sim.scenario.latency.cells import UNITS, is_bare, is_numeric, read_cell, split_heading
 from sim.scenario.latency.columns import ONE_COLUMN, Column, find_column, read_column
+from sim.scenario.latency.garbling import refuse_garbled_lines, refuse_lost_unit
 
 MAX_BYTES = 50 * MEGABYTE
 MAX_LINES = 2 * MAX_SAMPLES + 1000  # some programs leave an empty line after each row
@@ -56,7 +57,9 @@ def read_samples(written: dict[str, Any]) -> Samples:
 
 def parse_samples(text: str, source: LatencyFile) -> Samples:
     lines = _lines(text)
+    refuse_garbled_lines(lines)
     column = find_column(lines, source.column)
+    refuse_lost_unit(column)
     found = list(islice(read_column(lines, column), MAX_SAMPLES + 2))
     heading = column.header.cell(column.position)
     if found and not split_heading(found[0][1])[0]:  # a row of units below the names
@@ -74,7 +77,7 @@ def parse_samples(text: str, source: LatencyFile) -> Samples:
 
 def _lines(text: str) -> list[str]:
     if "\0" in text:
-        raise InputError("is not UTF-8 text; save it again with the encoding UTF-8")
+        raise not_text()
     if re.fullmatch(r"\[[\d\s.,e+-]*\]", text.strip()):
         raise InputError("is a list in brackets; put one value on each line")
     lines = list(islice(io.StringIO(text, newline=None), MAX_LINES + 1))

@@ -94,9 +94,8 @@ class _ClassArrivals:
 
     def in_flight(self) -> list[Request]:
         stream, traffic = Stream(self.seed, f"in-flight/{self.name}"), self.traffic
-        left = (
-            self._steady(stream) if traffic.in_flight == "steady" else stream.draw(traffic.duration, traffic.in_flight)
-        )
+        many = traffic.in_flight
+        left = stream.draw(traffic.duration, many) if isinstance(many, int) else self._steady(stream)
         return self._requests([0] * len(left), left, cycle(self.proxies))
 
     def _steady(self, stream: Stream) -> list[Micros]:

@@ -1,17 +1,18 @@
-"""The ten checks. To add one, write a function and name it in _FROM_INSIDE.
+"""The checks. To add one, write a function and name it in _FROM_INSIDE.
 
-They judge the protocol, and a correct protocol may still cancel work: losses are counted apart, in `outcomes`.
+A correct shutdown may still cancel a little work, so a run can pass them all and have losses. `headline` says both.
 """
 
 from collections.abc import Callable
 from functools import partial
 
 from sim import linux
-from sim.analysis.outcomes import child_ends, count_jobs, job_outcomes
+from sim.analysis.outcomes import child_ends, count_jobs, ended_by_deadline, job_outcomes
 from sim.analysis.outside.checks import FROM_OUTSIDE
 from sim.analysis.outside.view import View
 from sim.analysis.verdict import Check as Check
 from sim.analysis.verdict import Verdict as Verdict
+from sim.analysis.verdict import judge_share
 from sim.message import Statement
 from sim.protocol.kubelet import effective_grace
 from sim.trace.events import POD, Kind
@@ -75,6 +76,17 @@ def requests_settled(trace: Trace) -> Check:
     if _accepted_any(trace):
         return Check("pass", Statement("every accepted request got an answer"))
     return Check("untested", Statement("no request was accepted"))
+
+
+def drain_sufficed(trace: Trace) -> Check:
+    given_up = [request for request in trace.unserved if ended_by_deadline(trace, request)]
+    if given_up:
+        return judge_share(trace, given_up)
+    if not trace.first(Kind.DRAINED):
+        return Check("untested", Statement("no drain came to its end"))
+    if len(trace.unserved) == len(trace.requests):
+        return Check("untested", Statement("no request ran to its end"))
+    return Check("pass", Statement("the deadline ended no request"))
 
 
 def dependencies_last(trace: Trace) -> Check:
@@ -147,6 +159,7 @@ _FROM_INSIDE: dict[str, Callable[[Trace], Check]] = {
     "admission-closed": admission_closed,
     "routing-covered": routing_covered,
     "requests-settled": requests_settled,
+    "drain-sufficed": drain_sufficed,
     "dependencies-last": dependencies_last,
     "jobs-safe": jobs_safe,
     "children-reaped": children_reaped,

@@ -1,10 +1,12 @@
 """Events in words: what happened, which moments matter, and why they do."""
 
+from sim.analysis.outcomes import ended_by_deadline
 from sim.message import Message
+from sim.protocol.runtimes import reactions
 from sim.trace.events import APP, POD, SIDECAR, Event, Kind
-from sim.trace.state import Tally, moment_at, moment_of
+from sim.trace.state import Tally, moment_of
 from sim.trace.trace import Trace
-from sim.units import NEVER, show_time
+from sim.units import show_time
 
 # Kinds with one sentence for each of their details.
 VARIANTS: dict[Kind, tuple[str, ...]] = {
@@ -35,13 +37,14 @@ _QUIET = {
     *(Kind.SIGNAL_DISCARDED, Kind.CONNECTIONS_OPEN, Kind.READINESS_UNKNOWN),
 }
 _MOST_OF_A_KIND = 3
+_WITH_A_HANDLER = ("self-pipe", "flag", "unsafe")
 
 
 def _key(event: Event) -> str:
     if event.kind is Kind.PROCESS_EXITED:
         return f"{event.kind}.{'signal' if event.signal else 'code'}"
-    if event.kind is Kind.POD_DELETED and event.detail == "readiness":
-        return "stop-without-deletion"
+    if event.kind is Kind.POD_DELETED and event.detail in ("readiness", "exit"):
+        return "stop-without-deletion" if event.detail == "readiness" else "evicted"
     known = VARIANTS.get(event.kind)
     if known is None:
         return event.kind
@@ -72,7 +75,8 @@ def narrate(event: Event, tally: Tally) -> Message:
         return Message("narration.plain", what=describe(event))
     counts = tally.at(moment_of(event))
     # Real clients hear of the deadline a moment after it, so count to the end.
-    counts["cancelled"] = tally.at(moment_at(tally.trace, NEVER))["cancelled"]
+    if event.kind is Kind.DEADLINE_REACHED:
+        counts["cancelled"] = sum(ended_by_deadline(tally.trace, each) for each in tally.trace.unserved)
     key = _special_case(event, tally.trace, counts) or _key(event)
     return Message(f"narration.{key}", **_values(event), **counts)
 
@@ -84,15 +88,23 @@ def _special_case(event: Event, trace: Trace, counts: dict[str, int]) -> str | N
         "sidecar-exited": (Kind.CONTAINER_EXITED, event.subject == SIDECAR),
         "child-told": (Kind.HANDLER_RAN, is_child),
         "trap-ran": (Kind.HANDLER_RAN, event.subject == "sh"),
+        "runtime-handler-ran": (Kind.HANDLER_RAN, event.subject == APP and _is_left_to_the_runtime(event, trace)),
         "main-process-exited": (Kind.PROCESS_EXITED, not is_child and not event.signal),
         "began-seen-outside": (Kind.SHUTDOWN_BEGAN, trace.source == "probe"),
         "began-in-handler": (Kind.SHUTDOWN_BEGAN, scenario.service.handler == "unsafe"),
         "began-without-deadline": (Kind.SHUTDOWN_BEGAN, event.value is None),
         "deadline-finds-no-request": (Kind.DEADLINE_REACHED, not counts["cancelled"]),
+        "deadline-cuts": (Kind.DEADLINE_REACHED, scenario.service.at_deadline == "cut"),
         "caught-up-none-left": (Kind.PROXY_CAUGHT_UP, not counts["in_flight"]),
         "effect-after-ack": (Kind.JOB_EFFECT, scenario.jobs.ack == "before" and event.detail == "here"),
     }
     return next((key for key, (kind, applies) in cases.items() if kind is event.kind and applies), None)
+
+
+def _is_left_to_the_runtime(event: Event, trace: Trace) -> bool:
+    service = trace.scenario.service
+    own = [service.fast_signal, *([service.graceful_signal] if service.handler in _WITH_A_HANDLER else [])]
+    return event.signal in reactions(trace.scenario) and (event.signal not in own or event.at < service.handler_delay)
 
 
 def key_moments(trace: Trace) -> list[Event]:

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from sim.trace.events import APP, POD, Event, Kind
-from sim.trace.requests import ENDS
+from sim.trace.requests import ENDS, LOSS_OF, LOSSES, Loss, Request
 from sim.trace.trace import Trace
 
 ChildEnd = Literal["reaped", "killed", "zombie"]
@@ -28,6 +28,19 @@ def count_requests(trace: Trace) -> dict[str, int]:
     ends["completed"] = total - len(unserved)
     retried = sum([request.retried for request in unserved])
     return {"total": total, **{end: ends[end] for end in ENDS}, "retried": retried, "lost": len(unserved) - retried}
+
+
+def count_losses(trace: Trace) -> dict[Loss, int]:
+    """They add up to `lost`, so a request that a proxy retried is in none of them."""
+    counts = Counter([LOSS_OF[request.end] for request in trace.unserved if not request.retried])
+    return {loss: counts[loss] for loss in LOSSES}
+
+
+def ended_by_deadline(trace: Trace, request: Request) -> bool:
+    """The app gave it up at its own drain deadline, with an answer or without."""
+    if request.end == "reset" and trace.scenario.service.at_deadline == "cut" and (cause := trace.cause_of(request)):
+        return cause.kind is Kind.DEADLINE_REACHED
+    return request.end == "cancelled"
 
 
 def job_outcomes(trace: Trace) -> dict[str, JobOutcome]:

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from sim.analysis import outcomes
-from sim.analysis.checks import run_checks
+from sim.analysis.headline import headline_of
 from sim.trace.events import POD, Kind
 from sim.trace.trace import Trace
 from sim.units import to_seconds
@@ -13,21 +13,23 @@ from sim.units import to_seconds
 
 def summarize(trace: Trace) -> dict[str, Any]:
     """Times are scenario seconds, or None for what never happened."""
+    headline = headline_of(trace)
     summary = {
         "source": trace.source,
         "scenario": trace.scenario.name,
         "seed": trace.scenario.seed,
+        "verdict": headline.outcome,
         "stop_signal_at": to_seconds(trace.time_of(Kind.STOP_SIGNAL_SENT, POD)),
         "sigkill_at": to_seconds(trace.time_of(Kind.SIGKILL_SENT, POD)),
         "exit_at": to_seconds(trace.time_of(Kind.CONTAINER_EXITED, POD)),
         "exit_code": outcomes.exit_code(trace),
         "requests": outcomes.count_requests(trace),
+        "losses": headline.losses,
         "jobs": outcomes.count_jobs(trace),
         "children": outcomes.count_children(trace),
         "flush": outcomes.flush_result(trace),
         "checks": {
-            name: {"verdict": check.verdict, "evidence": str(check.evidence)}
-            for name, check in run_checks(trace).items()
+            name: {"verdict": check.verdict, "evidence": str(check.evidence)} for name, check in headline.checks.items()
         },
     }
     if taken := trace.measurement:

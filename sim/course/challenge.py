@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from sim.analysis.checks import Check, run_checks
-from sim.analysis.outcomes import count_requests
 from sim.course.claims import Claim, Facts
 from sim.course.level import Level
 from sim.course.limits import Limit
@@ -12,8 +13,7 @@ from sim.course.setups import Run, Setup, changed, leaves, run
 from sim.errors import InputError, located
 from sim.lab.running import Outcome
 from sim.reading.names import choose, quote
-from sim.trace.events import APP, POD, Kind
-from sim.trace.trace import Trace
+from sim.scenario.schema import Omitted
 
 
 class Goal(NamedTuple):
@@ -30,10 +30,6 @@ class Attempt(NamedTuple):
     @property
     def solved(self) -> bool:
         return not self.unmet_checks and all(goal.met for goal in self.goals)
-
-
-def _served_until_killed(trace: Trace) -> bool:
-    return bool(trace.first(Kind.SIGKILL_SENT, POD)) and not trace.first(Kind.DRAINED, APP)
 
 
 class Challenge:
@@ -90,12 +86,6 @@ class Challenge:
             return {name: each for name, each in checks.items() if name in self.level.checks and each.verdict != "pass"}
         return {name: each for name, each in checks.items() if each.verdict == "fail" and self.level.kind == "repair"}
 
-    def flattering_loss(self, attempt: Attempt) -> int | None:
-        """Before and after, one run served on until SIGKILL. What it lost, if that is no more than the other did."""
-        traces = [each.run.trace for each in (self.as_shipped, attempt) if each.run.trace]
-        lost = {_served_until_killed(trace): count_requests(trace)["lost"] for trace in traces}
-        return lost[True] if len(lost) == 2 and lost[True] <= lost[False] else None
-
     def deciding_step(self, attempt: Attempt) -> Outcome | None:
         """In a lab, what came of the last step in which the learner has a say."""
         chosen = [int(key.split(".")[1]) for key in self.limits if key.startswith("steps.")]
@@ -107,4 +97,10 @@ class Challenge:
         if odd := [key for key in ours | theirs if (key in ours) != (key in theirs)]:
             with located(odd[0].rpartition(".")[0]):
                 raise InputError("may not be added or removed in this level")
-        return {key: held for key, held in theirs.items() if held != ours[key]}
+        changes = {key: held for key, held in theirs.items() if held != ours[key]}
+        # A file that an earlier release handed out has these values in it, and its student has not touched them.
+        dated = {key: 0 for key, held in ours.items() if held is Omitted.IN_FLIGHT and key not in self.limits}
+        if self.level.restored:
+            as_written = leaves(replace(self.level, restored={}).setup())
+            dated |= {key: as_written[key].held for key in self.level.restored}
+        return {key: held for key, held in changes.items() if (key, held) not in dated.items()}

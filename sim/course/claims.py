@@ -40,7 +40,11 @@ _OF_EVENTS: dict[str, Callable[[list[Event]], object]] = {
     "thread": lambda events: events[0].thread if events else NEVER,
     "signal": lambda events: events[0].signal if events else NEVER,
 }
-_WORDS = {"checks": ("pass", "fail", "untested"), "flush": ("done", "timed-out", "cut", NEVER)}
+_WORDS = {
+    "verdict": ("pass", "lossy", "fail"),
+    "checks": ("pass", "fail", "untested"),
+    "flush": ("done", "timed-out", "cut", NEVER),
+}
 
 
 class Condition(NamedTuple):

@@ -20,6 +20,7 @@ from sim.reading.names import printable
 from sim.reading.tables import ListOf, Table, read_table
 from sim.reading.values import Choice, Count, Value
 from sim.scenario.loading import find, read_scenario
+from sim.scenario.settings import change
 
 LESSONS = SHIPPED / "lessons"
 MAX_OPTIONS = 9  # each has a digit
@@ -82,6 +83,7 @@ class Level(LevelFile, frozen=True, kw_only=True):
     path: Path
     name: str
     number: str  # "3.2" for a built-in level, and empty for a teacher's
+    restored: dict[str, Any] = {}  # settings that give its scenario an earlier meaning back; see `migration`
 
     @property
     def chapter(self) -> str:
@@ -102,7 +104,7 @@ class Level(LevelFile, frozen=True, kw_only=True):
             with located("scenario"):
                 written = self.scenario if isinstance(self.scenario, dict) else {"base": self.scenario}
                 # The base's name or title could give the answer away.
-                return msgspec.structs.replace(read_scenario(written, self.path), name=self.name)
+                return change(read_scenario(written, self.path), {**self.restored, "name": self.name})
         with located("lab"):
             if isinstance(self.lab, dict):
                 return read_table(Lab, self.lab)

@@ -1,31 +1,49 @@
 """Opening a level runs the model on it, which also shows whether the level is sound."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from typing import TypeVar
+
 from sim.course.challenge import Challenge
 from sim.course.diagnosis import Diagnosis
 from sim.course.level import Level
+from sim.course.migration import earlier_readings
 from sim.course.walkthrough import Walkthrough
 from sim.errors import InputError, located
 
 Puzzle = Walkthrough | Challenge | Diagnosis
+Opened = TypeVar("Opened", bound=Puzzle)
 
 
 def open_level(level: Level) -> Puzzle:
     if level.kind in ("repair", "break"):
         return open_challenge(level)
-    with located(level.label):
-        return Walkthrough(level) if level.kind == "walkthrough" else Diagnosis(level)
+    return _open(Walkthrough, level) if level.kind == "walkthrough" else _open(Diagnosis, level)
 
 
 def open_challenge(level: Level) -> Challenge:
+    return _open(_sound_challenge, level)
+
+
+def _open(make: Callable[[Level], Opened], level: Level) -> Opened:
+    """If no reading of the level is sound, the error is that of today's."""
     with located(level.label):
-        if not level.knobs:
-            raise InputError(
-                "is a {kind} level; only repair and break levels are answered with a file", kind=level.kind
-            )
-        challenge = Challenge(level)
-        if challenge.as_shipped.solved:
-            raise InputError("is already solved before anything is changed")
-        with located("solution"):
-            if not challenge.judge(challenge.solution).solved:
-                raise InputError("does not solve the level")
+        try:
+            return make(level)
+        except InputError:
+            for reading in earlier_readings(level):
+                with suppress(InputError):
+                    return make(reading)
+            raise
+
+
+def _sound_challenge(level: Level) -> Challenge:
+    if not level.knobs:
+        raise InputError("is a {kind} level; only repair and break levels are answered with a file", kind=level.kind)
+    challenge = Challenge(level)
+    if challenge.as_shipped.solved:
+        raise InputError("is already solved before anything is changed")
+    with located("solution"):
+        if not challenge.judge(challenge.solution).solved:
+            raise InputError("does not solve the level")
     return challenge

@@ -7,7 +7,7 @@ from sim.course.claims import Condition, Written
 
 _SIGNS = {
     "never-arrived": ("count.shutdown-began = 0", "exit_code = 137"),
-    "wrapper-left": ("count.shutdown-began = 0", "exit_code = 143"),
+    "wrapper-left": ("count.shutdown-began = 0", "exit_code != 0", "exit_code != 137"),
     "slow-drain": ("count.shutdown-began = 1", "count.drained = 0", "count.hook-ended.overran = 0", "exit_code = 137"),
     "stuck-child": ("count.drained > 0", "children.killed > 0", "flush = never", "exit_code = 137"),
     "blocked-flush": ("flush = cut", "exit_code = 137"),

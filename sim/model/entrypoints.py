@@ -5,8 +5,10 @@ from functools import partial
 
 from sim import linux
 from sim.model import kernel
+from sim.model.clock import KILL
 from sim.model.kernel import Action, Call, Process, Thread
 from sim.model.world import World
+from sim.protocol.runtimes import LAUNCHER_EXIT_CODE, LAUNCHER_LINGERS
 from sim.scenario.schema import Entrypoint
 from sim.trace.events import APP, EventId, Kind
 
@@ -27,13 +29,9 @@ def start_container(world: World) -> tuple[Process, Process]:
     return chain[0], chain[-1]
 
 
-def _sent(world: World) -> set[linux.Signal]:
-    return {world.scenario.pod.stop_signal, *(extra.signal for extra in world.scenario.signals)}
-
-
 def _shell(world: World, shell: Process, child: Process) -> None:
     """It forwards nothing. It catches SIGINT and waits on, since Ctrl-C would have reached its command too."""
-    if "SIGINT" in _sent(world):
+    if "SIGINT" in world.scenario.sent:
         kernel.set_action(shell, "SIGINT", Action("handler", restart=True))
     _wait(world, shell, child, 1)
 
@@ -61,7 +59,8 @@ def _trapping_shell(world: World, shell: Process, child: Process, waits: int) ->
 
     for ignored in ("SIGINT", "SIGQUIT"):  # by any command that a script starts with &
         kernel.set_action(child, ignored, kernel.IGNORE)
-    if "SIGINT" in _sent(world) - {signal}:  # with no command in the foreground it ends the script, even as PID 1
+    if "SIGINT" in world.scenario.sent - {signal}:
+        # With no command in the foreground, it ends the script, even as PID 1.
         leave = Action("handler", handler=lambda _, cause: kernel.exit_process(shell, linux.exit_code("SIGINT"), cause))
         kernel.set_action(shell, "SIGINT", leave)
     if signal not in linux.UNCATCHABLE:
@@ -69,13 +68,16 @@ def _trapping_shell(world: World, shell: Process, child: Process, waits: int) ->
     _wait(world, shell, child, waits)
 
 
-def _forwarder(world: World, init: Process, child: Process) -> None:
+def _forwarder(world: World, init: Process, child: Process, *, is_npm: bool = False) -> None:
     """An init such as tini passes signals to its one child, reaps, and exits when that child does."""
-    signals = (*sorted(_sent(world) - linux.UNCATCHABLE), "SIGCHLD")
+    signals = (*sorted(world.scenario.sent - linux.UNCATCHABLE), "SIGCHLD")
 
     def received(signal: str, cause: EventId) -> None:
         if signal != "SIGCHLD":
             kernel.send(child, signal, init.name, cause)
+        elif is_npm and child.killed_by:
+            _follow_killed_child(world, init, child, cause)
+            return
         elif not child.alive:
             _exit_like(child, init, cause)
         if init.alive:
@@ -84,6 +86,15 @@ def _forwarder(world: World, init: Process, child: Process) -> None:
     for signal in signals:
         kernel.block(init.main, signal)
     kernel.enter_call(init.main, Call("sigwait", received, signals))
+
+
+def _follow_killed_child(world: World, npm: Process, child: Process, cause: EventId) -> None:
+    """npm sends itself the signal that killed its child. Only as PID 1 does it survive that, for a moment."""
+    kernel.reap(npm, cause)
+    if npm.pid == 1:
+        world.later(npm, LAUNCHER_LINGERS, KILL, lambda: kernel.exit_process(npm, LAUNCHER_EXIT_CODE, cause))
+    else:
+        kernel.die(npm, child.killed_by, cause)
 
 
 def _exit_like(child: Process, wrapper: Process, cause: EventId) -> None:
@@ -103,9 +114,10 @@ _WRAPPERS: dict[Entrypoint, list[tuple[str, Behaviour]]] = {
     "shell-dash": [("sh", _shell)],
     "init": [("init", _forwarder)],
     "init-script": [("init", _forwarder), ("sh", _shell)],
-    "launcher": [("launcher", _forwarder), ("sh", _shell)],
+    "launcher": [("launcher", partial(_forwarder, is_npm=True)), ("sh", _shell)],
+    "launcher-bash": [("launcher", partial(_forwarder, is_npm=True))],
     "trap-wait": [("sh", partial(_trapping_shell, waits=1))],
     "trap-wait-twice": [("sh", partial(_trapping_shell, waits=2))],
 }
 # `bash -c app` calls exec without being asked. Debian's dash does not.
-_REPLACED_SHELLS = {"script-exec": "sh", "shell-bash": "bash"}
+_REPLACED_SHELLS = {"script-exec": "sh", "shell-bash": "bash", "launcher-bash": "bash"}

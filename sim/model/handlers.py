@@ -1,11 +1,13 @@
 """The app's threads and signal code: each style's way from a signal to `on_signal`."""
 
 from collections.abc import Callable
+from functools import partial
 
 from sim.model import kernel
 from sim.model.clock import COMPLETION
 from sim.model.kernel import Action, Call, Process, Thread
 from sim.model.world import World
+from sim.protocol import runtimes
 from sim.trace.events import APP, EventId, Kind
 
 OnSignal = Callable[[EventId], None]
@@ -14,6 +16,7 @@ _WATCH_A_PIPE = ("epoll_wait", "poll", "select")
 
 
 def set_up_signals(world: World, app: Process, on_signal: OnSignal) -> None:
+    _start_runtime(world, app)
     style = _STYLES[world.scenario.service.handler](world, app, on_signal)
     style.start_threads()
     if delay := world.scenario.service.handler_delay:
@@ -21,6 +24,22 @@ def set_up_signals(world: World, app: Process, on_signal: OnSignal) -> None:
     else:
         style.install()
     style.wait()
+
+
+def _start_runtime(world: World, app: Process) -> None:
+    """A runtime installs its handlers before any of the app's code runs."""
+
+    def leave(signal: str, reaction: runtimes.Reaction, _: Thread, cause: EventId) -> None:
+        if reaction == "raise" and app.pid != 1:
+            kernel.die(app, signal, cause)
+        else:
+            kernel.exit_process(app, runtimes.exit_code(world.scenario, signal), cause)
+
+    for signal, reaction in runtimes.reactions(world.scenario).items():
+        if signal == "SIGINT" and signal in app.actions:
+            continue  # Both runtimes leave it ignored if a script has started them so.
+        handler = Action("handler", True, partial(leave, signal, reaction))
+        kernel.set_action(app, signal, kernel.IGNORE if reaction == "ignore" else handler)
 
 
 class NoHandler:

@@ -46,7 +46,7 @@ class Pod:
         deleted = world.record(Kind.POD_DELETED, POD, detail=scenario.routing.removed_by)
         if scenario.routing.removed_by == "deletion":
             self._routing.remove_endpoint("deletion", deleted)
-        else:
+        elif scenario.routing.removed_by == "readiness":
             clock.start(self._routing.probe_readiness(self._service.is_ready, self._server.is_deaf))
         if scenario.sidecar.kind != "none":
             sidecar = Sidecar(world, self._service.lose_dependencies)

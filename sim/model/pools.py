@@ -1,7 +1,18 @@
-"""The keep-alive connections that proxies hold to this pod. Routing steers only new connections, never these."""
+"""The keep-alive connections that proxies hold to this pod. Routing steers only new connections, never these.
+
+Connections are alike, so a pool only counts them. Each is in one of three states:
+
+- idle: the proxy's next request takes it.
+- busy: it carries a request, and the pool knows when the answer is due.
+- stale: the app has closed it, and the proxy has not noticed yet. A request that takes it is reset.
+
+Nothing here has a timer. A pool is brought up to date when a request looks at it, and all pools are before the app
+changes what it does with a connection after an answer. So time only ever moves forward for a pool, and every answer is
+handled by the rule that held when it was sent.
+"""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable
 from heapq import heapify, heappop, heappush
 from typing import Literal
 
@@ -10,6 +21,9 @@ from sim.trace.events import EventId
 from sim.trace.requests import Request
 from sim.units import Micros
 
+# After these ends the connection is still whole.
+_ANSWERS = frozenset({"completed", "cancelled", "failed", "rejected"})
+
 
 class Pool:
     """One proxy's connections for one class of requests."""
@@ -17,7 +31,13 @@ class Pool:
     def __init__(self, idle: int) -> None:
         self.idle = idle
         self.busy: list[Micros] = []  # a heap: when each gets its answer
-        self.stale: deque[Micros] = deque()  # closed by the app: when the proxy will notice
+        self.stale: deque[tuple[Micros, int]] = deque()  # when the proxy will notice, and how many it will then
+
+    def take_stale(self) -> None:
+        """A proxy takes the connection that it got back last."""
+        noticed_at, many = self.stale.pop()
+        if many > 1:
+            self.stale.append((noticed_at, many - 1))
 
 
 class Pools:
@@ -30,7 +50,8 @@ class Pools:
             if traffic.connection == "keep-alive"
         }
         self._all = [pool for pools in self._by_class.values() for pool in pools.values()]
-        self.after_answer: Literal["keep", "announce", "close"] = "keep"
+        self._not_used_up = list(self._all)
+        self._after_answer: Literal["keep", "announce", "close"] = "keep"
         self.closed_by: EventId | None = None
 
     def __bool__(self) -> bool:
@@ -40,72 +61,85 @@ class Pools:
         return any(pool.idle or pool.busy for pool in self._all)
 
     def used_up(self, time: Micros) -> bool:
-        """No proxy has a connection to send on, and no answer will give one back."""
-        self.advance(time)
-        returning = self.after_answer != "announce"
-        return not any(pool.idle or pool.stale or (returning and pool.busy) for pool in self._all)
+        """No proxy has a connection to send on, and no answer will give one back.
 
-    def connect(self, requests: Iterable[Request], sent: list[Request], met_close: list[Request]) -> Iterator[Request]:
-        """Find each request a connection, and yield those that reach the app. The caller must serve each in turn.
+        Ask only once no proxy opens new connections. From then on, a pool that is used up stays so.
+        """
+        while self._not_used_up:
+            self._advance(pool := self._not_used_up[-1], time)
+            if pool.idle or pool.stale or (pool.busy and self._after_answer != "announce"):
+                return False
+            self._not_used_up.pop()
+        return True
 
-        All that go to this pod are added to `sent`, and to `met_close` those that the proxy put on a closed connection.
+    def send(
+        self, requests: Iterable[Request], serve: Callable[[Request], None], reset: Callable[[Request], None]
+    ) -> list[Request]:
+        """Find each request a connection, and return those that go to this pod.
+
+        `serve` gets each one that reaches the app, and must set its end: that tells when its connection comes free.
+        `reset` gets each one that the proxy put on a stale connection.
         """
         by_class, cut_offs, per_request = self._by_class, self._cut_offs, self._routing.per_request
+        sent = []
         for request in requests:
-            at = request.sent_at
             if request.traffic not in by_class:
                 sent.append(request)
-                yield request
+                serve(request)
                 continue
-            pool, routed = by_class[request.traffic][request.proxy], at < cut_offs[request.proxy]
-            busy = pool.busy
-            if self.after_answer == "keep":
-                while busy and busy[0] <= at:
-                    heappop(busy)
-                    pool.idle += 1
-            else:
-                self._advance(pool, at)
-            if not routed and (per_request or not (pool.idle or pool.stale)):
-                continue  # it goes to another pod
+            pool, at = by_class[request.traffic][request.proxy], request.sent_at
+            self._advance(pool, at)
+            if at >= cut_offs[request.proxy] and (per_request or not (pool.idle or pool.stale)):
+                continue  # It goes to another pod.
             sent.append(request)
             if pool.stale:
-                pool.stale.pop()
+                pool.take_stale()
                 request.reused = True
-                met_close.append(request)
+                reset(request)
                 continue
             if pool.idle:
                 pool.idle -= 1
                 request.reused = True
-            yield request
+            serve(request)
             if request.end in _ANSWERS:
-                heappush(busy, request.ended_at)
+                heappush(pool.busy, request.ended_at)
+        return sent
 
-    def advance(self, time: Micros) -> None:
+    def _advance(self, pool: Pool, time: Micros) -> None:
+        busy, stale = pool.busy, pool.stale
+        while busy and busy[0] <= time:
+            answered_at = heappop(busy)
+            if self._after_answer == "keep":
+                pool.idle += 1
+            elif self._after_answer == "close":
+                stale.append((answered_at + self._routing.notices_close, 1))
+        while stale and stale[0][0] <= time:
+            stale.popleft()
+
+    def _advance_all(self, time: Micros) -> None:
         for pool in self._all:
             self._advance(pool, time)
 
-    def _advance(self, pool: Pool, time: Micros) -> None:
-        while pool.busy and pool.busy[0] <= time:
-            answered_at = heappop(pool.busy)
-            if self.after_answer == "keep":
-                pool.idle += 1
-            elif self.after_answer == "close":
-                pool.stale.append(answered_at + self._routing.notices_close)
-        while pool.stale and pool.stale[0] <= time:
-            pool.stale.popleft()
+    def announce_close(self, done: Micros) -> None:
+        """Answers after `done` carry `Connection: close`, so their connections do not come back."""
+        self._advance_all(done)
+        self._after_answer = "announce"
 
-    def close_idle(self, now: Micros, cause: EventId) -> None:
+    def close_idle(self, done: Micros, now: Micros, cause: EventId) -> None:
         """An idle connection carries no answer that could announce the close, so the next request can race with it."""
+        self._advance_all(done)
         if self.closed_by is None:
             self.closed_by = cause
-        if self.after_answer == "keep":
-            self.after_answer = "close"
+        if self._after_answer == "keep":
+            self._after_answer = "close"
         for pool in self._all:
-            pool.stale.extend([now + self._routing.notices_close] * pool.idle)
-            pool.idle = 0
+            if pool.idle:
+                pool.stale.append((now + self._routing.notices_close, pool.idle))
+                pool.idle = 0
 
-    def set_busy(self, requests: list[Request]) -> None:
-        """These are all the requests under way, with their ends as they now stand."""
+    def set_busy(self, done: Micros, requests: list[Request]) -> None:
+        """These are all the requests that were under way after `done`, with their ends as they now stand."""
+        self._advance_all(done)
         for pool in self._all:
             pool.busy = []
         for request in requests:
@@ -113,7 +147,3 @@ class Pools:
                 self._by_class[request.traffic][request.proxy].busy.append(request.ended_at)
         for pool in self._all:
             heapify(pool.busy)
-
-
-# After these ends the connection is still whole.
-_ANSWERS = frozenset({"completed", "cancelled", "failed", "rejected"})

@@ -1,9 +1,19 @@
 """The app's HTTP side: the listener, its backlog, and the end of every request.
 
-Arrivals have no timers. Each change of state first lets in those that came before it, under the old state.
+The obvious model has one SimPy process for each request, and spends nearly all its time in SimPy's queue. Here requests
+have no timers at all. The server changes its state only a few times in a run, and between two changes the fate of a
+request is known as it arrives: `workers` gives it a start and an end, as if nothing would ever cut it short.
+
+Three rules keep that equal to the obvious model, which is in `tests/model` and is compared with this one:
+
+1. Every change of state begins with `_catch_up`, which lets in all earlier arrivals under the old state.
+2. A request's times are only a forecast until the clock has passed them. So "has it been accepted?" and "has it
+   started?" are always asked of a point in time.
+3. Whatever ends requests early ends with `_replan`, since those in the queue now get their workers sooner, and their
+   connections come free at other times.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from sim.model.pools import Pools
 from sim.model.routing import Routing
@@ -26,9 +36,10 @@ class Server:
         self._broken_by: EventId | None = None  # the dependencies are gone
         self._unanswered: list[Request] = []  # connected to a listener that accepts no more
         self._requests = routing.in_flight()
-        self._workers.serve(self._requests)
+        for request in self._requests:
+            self._workers.serve(request)
         if self._pools:
-            self._pools.set_busy(self._requests)
+            self._pools.set_busy(0, self._requests)
 
     @property
     def is_open(self) -> bool:
@@ -53,33 +64,31 @@ class Server:
 
     def _take_arrivals(self, before: Micros) -> None:
         arrivals = self._routing.arrivals(before)
-        if not arrivals:
-            return
-        met_close: list[Request] = []
-        reaching: Iterable[Request] = arrivals
+        serve = self._workers.serve if self.is_open and self._broken_by is None else self._admit
         if self._pools:
-            reaching = self._pools.connect(arrivals, self._requests, met_close)
-        else:
-            self._requests += arrivals
-        self._workers.serve(reaching if self.is_open and self._broken_by is None else self._admit(reaching))
-        for request in met_close:
-            self._end(request, "reset", request.sent_at, self._pools.closed_by)
+            self._requests += self._pools.send(arrivals, serve, self._reset_on_stale_connection)
+            return
+        self._requests += arrivals
+        for request in arrivals:
+            serve(request)
 
-    def _admit(self, requests: Iterable[Request]) -> Iterator[Request]:
+    def _reset_on_stale_connection(self, request: Request) -> None:
+        self._end(request, "reset", request.sent_at, self._pools.closed_by)
+
+    def _admit(self, request: Request) -> None:
         """A closed listener does not stop a request on an open connection. Only a 503 does."""
         admission = self._admission
-        for request in requests:
-            if admission == "reject":
-                self._end(request, "rejected", request.sent_at, self._closed_by)
-            elif admission == "close" and not request.reused:
-                self._end(request, "refused", request.sent_at, self._closed_by)
-            elif admission == "stop-accepting" and not request.reused:
-                self._unanswered.append(request)
-            elif self._broken_by is not None:
-                request.accepted_at = request.started_at = request.sent_at
-                self._end(request, "failed", request.sent_at, self._broken_by)
-            else:
-                yield request
+        if admission == "reject":
+            self._end(request, "rejected", request.sent_at, self._closed_by)
+        elif admission == "close" and not request.reused:
+            self._end(request, "refused", request.sent_at, self._closed_by)
+        elif admission == "stop-accepting" and not request.reused:
+            self._unanswered.append(request)
+        elif self._broken_by is not None:
+            request.accepted_at = request.started_at = request.sent_at
+            self._end(request, "failed", request.sent_at, self._broken_by)
+        else:
+            self._workers.serve(request)
 
     def _end(self, request: Request, end: End, at: Micros, cause: EventId | None) -> None:
         request.end, request.ended_at, request.cause = end, at, cause
@@ -88,9 +97,7 @@ class Server:
     def _catch_up(self) -> list[Request]:
         """Bring everything up to now, and return the requests under way."""
         self._let_in(self._clock.now())
-        done = self._clock.completed_until()
-        self._pools.advance(done)
-        return self._workers.unfinished(done)
+        return self._workers.unfinished(self._clock.completed_until())
 
     def _cut(self, requests: Iterable[Request], end: End, cause: EventId) -> None:
         now, done = self._clock.now(), self._clock.completed_until()
@@ -105,7 +112,7 @@ class Server:
         remaining = [request for request in were_under_way if request.cause is None and request.end]
         self._workers.replan(remaining, self._clock.now())
         if self._pools:
-            self._pools.set_busy(were_under_way)
+            self._pools.set_busy(self._clock.completed_until(), were_under_way)
 
     def _cut_where(self, chosen: Callable[[Request], bool], end: End, cause: EventId) -> None:
         under_way = self._catch_up()
@@ -122,11 +129,11 @@ class Server:
 
     def announce_close(self) -> None:
         self._catch_up()
-        self._pools.after_answer = "announce"
+        self._pools.announce_close(self._clock.completed_until())
 
     def close_idle_connections(self, cause: EventId) -> None:
         self._catch_up()
-        self._pools.close_idle(self._clock.now(), cause)
+        self._pools.close_idle(self._clock.completed_until(), self._clock.now(), cause)
 
     def close_admission(self, cause: EventId) -> None:
         if not self.is_open:
@@ -167,7 +174,8 @@ class Server:
 
     def cancel(self, cause: EventId) -> None:
         now = self._clock.now()
-        self._cut_where(lambda request: is_accepted(request, now), "cancelled", cause)
+        end: End = "reset" if self._service.at_deadline == "cut" else "cancelled"
+        self._cut_where(lambda request: is_accepted(request, now), end, cause)
 
     def lose_dependencies(self, cause: EventId) -> None:
         """Every request needs them to its end. Those that waited for a worker get one, and fail too."""
@@ -187,6 +195,6 @@ class Server:
         self._cut([request for request in under_way if is_accepted(request, done)], "reset", cause)
         self._close_listener(backlog + self._unanswered, self._service.backlog + 1, cause)
         self._replan(under_way)
-        self._pools.close_idle(self._clock.now(), cause)
+        self._pools.close_idle(done, self._clock.now(), cause)
         if self._admission != "close":
             self._admission, self._closed_by = "close", cause

@@ -4,7 +4,6 @@ Requests are served in order and their work is known, so each gets its times as 
 which is where the model's speed comes from. Whatever cuts requests short corrects those times and calls `replan`.
 """
 
-from collections.abc import Iterable
 from heapq import heapify, heapreplace
 
 from sim.trace.requests import Request
@@ -17,20 +16,18 @@ class Workers:
         self._free_at = [0] * concurrency  # a heap: when each worker is next free
         self._planned: list[Request] = []
 
-    def serve(self, requests: Iterable[Request]) -> None:
-        planned, free_at = self._planned, self._free_at
-        for request in requests:
-            start = request.sent_at
-            if free_at:
-                if free_at[0] > start:
-                    start = free_at[0]
-                heapreplace(free_at, start + request.work)
-            # A new connection waits in the backlog until a worker accepts it.
-            request.accepted_at = request.sent_at if request.reused else start
-            request.started_at = start
-            request.ended_at = start + request.work
-            request.end = "completed"
-            planned.append(request)
+    def serve(self, request: Request) -> None:
+        start, free_at = request.sent_at, self._free_at
+        if free_at:
+            if free_at[0] > start:
+                start = free_at[0]
+            heapreplace(free_at, start + request.work)
+        # A new connection waits in the backlog until a worker accepts it.
+        request.accepted_at = request.sent_at if request.reused else start
+        request.started_at = start
+        request.ended_at = start + request.work
+        request.end = "completed"
+        self._planned.append(request)
 
     def unfinished(self, time: Micros) -> list[Request]:
         """In order of arrival."""

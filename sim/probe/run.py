@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from msgspec.structs import replace
 
 from sim.analysis.checks import CHECKS, failed_checks
+from sim.analysis.headline import headline_of
 from sim.analysis.outside.findings import FAULTS, Finding, findings_of
 from sim.analysis.outside.view import View
 from sim.analysis.verdict import Verdict
@@ -40,6 +41,11 @@ class Result(NamedTuple):
             return "fail"
         return "untested" if self.untested else "pass"
 
+    @property
+    def outcome(self) -> str:
+        """The verdict, with a pass that lost something told from one that did not."""
+        return headline_of(self.trace).outcome if self.trace and self.verdict == "pass" else self.verdict
+
 
 class Report(NamedTuple):
     server: Server
@@ -51,6 +57,11 @@ class Report(NamedTuple):
     def verdict(self) -> Verdict:
         verdicts = {result.verdict for result in self.results}
         return "fail" if "fail" in verdicts else "pass" if "pass" in verdicts else "untested"
+
+    @property
+    def outcome(self) -> str:
+        lossy = any(result.outcome == "lossy" for result in self.results)
+        return "lossy" if lossy and self.verdict == "pass" else self.verdict
 
     @property
     def findings(self) -> dict[str, tuple[Finding, list[str]]]:

@@ -48,13 +48,13 @@ def _long(base: Scenario, signal_at: Micros) -> Scenario:
     """While they hold the drain open, clients that never learn of the deletion show what the listener does."""
     traffic = {
         "long": Traffic(in_flight=2, duration=base.pod.grace + 60 * SECOND, idempotent=False),
-        "new": Traffic(rate=25, duration=50 * MILLISECOND),
+        "new": Traffic(in_flight=0, rate=25, duration=50 * MILLISECOND),
     }
     return _with(base, traffic, Routing(retry="status", removed_by="readiness", probe_period=3600 * SECOND))
 
 
 def _routing_lag(base: Scenario, signal_at: Micros) -> Scenario:
-    return _with(base, {"late": Traffic(rate=25, duration=10 * MILLISECOND)}, base.routing)
+    return _with(base, {"late": Traffic(in_flight=0, rate=25, duration=10 * MILLISECOND)}, base.routing)
 
 
 def _idle(base: Scenario, signal_at: Micros) -> Scenario:
@@ -136,6 +136,7 @@ def around_the_app(scenario: Scenario) -> Scenario:
         pod=replace(scenario.pod, entrypoint="exec"),
         routing=scenario.routing,
         traffic=scenario.traffic,
+        checks=scenario.checks,
         signals=scenario.signals,
         name=scenario.name,
     )
@@ -145,7 +146,9 @@ def refuse_idle_changes(before: Scenario, after: Scenario, *, trials: bool) -> N
     """A change that would do nothing must not look as if it had been tested."""
     for key in differences(before, after):
         with located(key):
-            if key == "pod.entrypoint" or not key.startswith(("seed", "pod.", "routing.", "traffic.", "signals")):
+            if key == "pod.entrypoint" or not key.startswith(
+                ("seed", "pod.", "routing.", "traffic.", "signals", "checks.")
+            ):
                 raise InputError("describes the model's app; with your own server, its command and code decide that")
             if trials and key.startswith(("traffic.", "signals")):
                 raise InputError("each trial brings its own traffic and signals; name a scenario to choose them")

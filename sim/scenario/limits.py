@@ -1,21 +1,22 @@
 """What no single key can tell: whether a scenario makes sense as a whole, and whether it is too large to run."""
 
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from sim.errors import InputError, located
 from sim.scenario.distributions import MAX_SAMPLES, Samples, average, quantile
-from sim.scenario.schema import MAX_REQUESTS, Scenario, Traffic
+from sim.scenario.schema import MAX_REQUESTS, Omitted, Scenario, Traffic
 from sim.units import NEVER, SECOND
 
 MAX_JOBS = 100_000
 MAX_POOLS = 10_000
+# With `second_signal = "restart"` each further signal does the whole cleanup again, so these count once for each.
+MAX_RESTARTED_CHILDREN = 20_000
+MAX_RESTARTED_WORK = 10_000_000
 
 
 def check_whole(scenario: Scenario) -> Scenario:
-    for name, traffic in scenario.traffic.items():
-        if traffic.in_flight == "steady" and average(traffic.duration) >= NEVER:
-            with located(f"traffic.{name}.in_flight"):
-                raise InputError("requests that never end have no steady state; give a number")
+    """Returns the scenario with those defaults filled in that depend on other keys."""
+    scenario = _with_none_in_flight_if_endless(scenario)
     if scenario.service.fast_signal == scenario.service.graceful_signal:
         with located("service.fast_signal"):
             raise InputError("must differ from service.graceful_signal")
@@ -28,7 +29,27 @@ def check_whole(scenario: Scenario) -> Scenario:
     _refuse_over(pools, MAX_POOLS, "routing.proxies × keep-alive traffic")
     _refuse_over(expected_requests(scenario), MAX_REQUESTS, "traffic")
     _refuse_over(_expected_jobs(scenario), MAX_JOBS, "jobs")
+    if scenario.service.second_signal == "restart":
+        _refuse_too_many_restarts(scenario, pools)
     return scenario
+
+
+def _with_none_in_flight_if_endless(scenario: Scenario) -> Scenario:
+    endless = {name: each for name, each in scenario.traffic.items() if each.duration == NEVER}
+    for name, traffic in endless.items():
+        if traffic.in_flight is Omitted.IN_FLIGHT:
+            scenario = replace(scenario, traffic=scenario.traffic | {name: replace(traffic, in_flight=0)})
+        elif traffic.in_flight == "steady":
+            with located(f"traffic.{name}.in_flight"):
+                raise InputError("requests that never end have no steady state; give a number")
+    return scenario
+
+
+def _refuse_too_many_restarts(scenario: Scenario, pools: int) -> None:
+    restarts = len(scenario.signals)
+    _refuse_over(restarts * scenario.children.count, MAX_RESTARTED_CHILDREN, "signals × children.count")
+    work = expected_requests(scenario) + scenario.service.concurrency + scenario.jobs.consumers + pools
+    _refuse_over((restarts - 1) * work, MAX_RESTARTED_WORK, "signals × (requests + workers + consumers + pools)")
 
 
 def _refuse_too_many_samples(scenario: Scenario) -> None:
@@ -55,7 +76,7 @@ def expected_requests(scenario: Scenario) -> float:
     # Arrivals are drawn until the slowest proxy has caught up.
     lag = max(average(routing.propagation), quantile(routing.propagation, 1 - 0.5 / routing.proxies))
     life = longest_life(scenario)
-    routed = lag + (life if routing.removed_by == "readiness" else 0)
+    routed = lag + (0 if routing.removed_by == "deletion" else life)
     total = 0.0
     for traffic in scenario.traffic.values():
         span = routed if traffic.connection in ("new", "stream") else max(routed, life)
@@ -65,7 +86,9 @@ def expected_requests(scenario: Scenario) -> float:
 
 def expected_in_flight(traffic: Traffic) -> float:
     """Little's law, where the scenario gives no number."""
-    return traffic.rate * average(traffic.duration) / SECOND if traffic.in_flight == "steady" else traffic.in_flight
+    if isinstance(traffic.in_flight, int):
+        return traffic.in_flight
+    return traffic.rate * average(traffic.duration) / SECOND
 
 
 def _expected_jobs(scenario: Scenario) -> float:

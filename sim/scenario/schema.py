@@ -1,6 +1,7 @@
 """Every key of a scenario, with its bounds, description and default. The form and the docs are made from this."""
 
 from collections.abc import Iterator
+from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from msgspec import Struct
@@ -12,14 +13,24 @@ from sim.reading.tables import ListOf, NamedTables, Table
 from sim.reading.values import Choice, Count, Number, SignalName, Text, Value
 from sim.scenario.distributions import Drawn
 from sim.scenario.durations import Duration, WholeSeconds
+from sim.scenario.shares import Share
 from sim.units import MILLISECOND, NEVER, SECOND, Micros
 
 MAX_REQUESTS = 2_000_000
 
 
+class Omitted(StrEnum):
+    """A default that equals the written word, but can be told from it with `is`."""
+
+    IN_FLIGHT = "steady"
+
+
 class InFlight(Count):
     def read(self, written: Any) -> Any:
         return "steady" if plain(str(written)) == "steady" else super().read(written)
+
+    def write(self, value: Any) -> Any:
+        return "steady" if value == "steady" else value
 
 
 class Changes(Value):
@@ -58,9 +69,11 @@ Entrypoint = Literal[
     "init",
     "init-script",
     "launcher",
+    "launcher-bash",
     "trap-wait",
     "trap-wait-twice",
 ]
+Retry = Literal["none", "connect", "idempotent", "status", "all-errors", "any-method"]
 
 
 class Pod(Struct, frozen=True):
@@ -84,17 +97,18 @@ class Routing(Struct, frozen=True):
         Drawn, DRAWN, "From the pod's removal until a proxy opens no more connections to it. Drawn for each proxy."
     ] = 0
     retry: Annotated[
-        Literal["none", "connect", "idempotent", "status"],
+        Retry,
         "What a proxy sends elsewhere: nothing; refused connections; also idempotent requests that were reset; "
-        "also rejected requests and idempotent cancelled ones.",
+        "also idempotent ones that got a 503; also any that was reset on a new connection; all these, for any method.",
     ] = "none"
     per_request: Annotated[bool, "A proxy that has caught up also stops using its open connections."] = False
     notices_close: Annotated[
         Micros, LIMIT, "How long a proxy takes to notice that an idle connection was closed without a word."
     ] = MILLISECOND
     removed_by: Annotated[
-        Literal["deletion", "readiness"],
-        "What takes the pod out of routing. In a rollout it is the deletion; with no deletion, only the probe.",
+        Literal["deletion", "readiness", "exit"],
+        "What takes the pod out of routing: in a rollout, the deletion; in a liveness restart, the readiness probe; "
+        "in a node-pressure eviction, only the container's exit.",
     ] = "deletion"
     probe_period: Annotated[Micros, WholeSeconds(least=SECOND), "Time between two readiness probes."] = 10 * SECOND
     probe_threshold: Annotated[int, Count(1, 1000), "Failed probes in a row that make the pod not ready."] = 3
@@ -102,10 +116,11 @@ class Routing(Struct, frozen=True):
 
 class Traffic(Struct, frozen=True):
     in_flight: Annotated[
-        int | Literal["steady"],
+        int | Literal["steady", Omitted.IN_FLIGHT],
         InFlight(0, MAX_REQUESTS),
-        'Requests running at time 0, with `duration` left. "steady" derives both from the rate and the durations.',
-    ] = 0
+        'Requests running at time 0, with `duration` left. "steady" derives both from the rate and the durations. '
+        "If it is left out, a class that never ends has 0.",
+    ] = Omitted.IN_FLIGHT
     rate: Annotated[float, Number(0, 1_000_000), "Poisson arrivals a second at this one pod."] = 0
     duration: Annotated[Drawn, MAY_HANG, "How long a request takes."] = SECOND
     connection: Annotated[
@@ -124,6 +139,11 @@ class Service(Struct, frozen=True):
         "How the app learns of the signal: a handler that wakes the loop through a pipe; a thread in sigwait or on a "
         "signalfd; a handler that only sets a flag; one that does the cleanup itself; not at all.",
     ] = "self-pipe"
+    runtime: Annotated[
+        Literal["plain", "go", "jvm"],
+        "What becomes of a signal for which the app has no code. C, Python and Node leave it to the kernel; "
+        "Go and the JVM exit at once, even as PID 1.",
+    ] = "plain"
     sa_restart: Annotated[bool, "Whether the handler is installed with SA_RESTART."] = True
     waits_in: Annotated[
         str,
@@ -166,6 +186,10 @@ class Service(Struct, frozen=True):
     drain_deadline: Annotated[
         Micros, LIMIT, "When unfinished work is cancelled. Counted from the signal, so it includes keep_serving."
     ] = 25 * SECOND
+    at_deadline: Annotated[
+        Literal["answer", "cut"],
+        "What unfinished requests get at the drain deadline: a 503; or, from most real servers, a closed connection.",
+    ] = "answer"
     second_signal: Annotated[
         Literal["ignore", "shorten", "restart"],
         "What a repeated signal does: nothing; the deadline is now; cleanup begins again.",
@@ -220,6 +244,14 @@ class Sidecar(Struct, frozen=True):
     exit_takes: Annotated[Micros, LIMIT, "How long the sidecar works on after its SIGTERM."] = 5 * SECOND
 
 
+class Checks(Struct, frozen=True):
+    max_cancelled: Annotated[
+        float,
+        Share(),
+        "`drain-sufficed` fails if the drain deadline ends more than this share of the accepted requests.",
+    ] = 0.1
+
+
 class ExtraSignal(Struct, frozen=True):
     at: Annotated[Micros, FIXED, "When a further signal is sent to the container's main process."] = 3 * SECOND
     signal: Annotated[linux.Signal, ANY_SIGNAL, "Which signal."] = "SIGTERM"
@@ -242,7 +274,13 @@ class Scenario(Struct, frozen=True):
     jobs: Jobs = Jobs()
     children: Children = Children()
     sidecar: Sidecar = Sidecar()
+    checks: Checks = Checks()
     signals: Annotated[tuple[ExtraSignal, ...], ListOf(Table(ExtraSignal), 1000), "Further signals."] = ()
     faults: Annotated[tuple[Fault, ...], ListOf(Table(Fault), 1000), "Things that go wrong at a given time."] = ()
     fix: Annotated[dict[str, Any], Changes(), "Settings that repair the scenario, as dotted keys."] = {}
     name: Annotated[str, Text(500), "What views call the scenario. By default, the name of its file."] = ""
+
+    @property
+    def sent(self) -> set[linux.Signal]:
+        """The signals that come from outside the container."""
+        return {self.pod.stop_signal, *(extra.signal for extra in self.signals)}

@@ -19,7 +19,7 @@ class Kind(StrEnum):
     """What happened. The comments say which further fields an event of the kind fills."""
 
     # The kubelet. The subject is POD for the app's container, or SIDECAR.
-    POD_DELETED = "pod-deleted"  # time 0; detail: deletion, or readiness for a stop that no deletion announces
+    POD_DELETED = "pod-deleted"  # time 0; detail: what will take the pod out of routing, as in `routing.removed_by`
     HOOK_STARTED = "hook-started"
     HOOK_ENDED = "hook-ended"  # detail: done | failed | overran
     STOP_SIGNAL_SENT = "stop-signal-sent"  # signal; value: when SIGKILL is due

@@ -17,6 +17,17 @@ End = Literal[
 ]
 ENDS: tuple[End, ...] = get_args(End)
 
+# How a request was lost. A client that is cut off cannot know whether its work was done; one with an answer can.
+Loss = Literal["cut_off", "cancelled", "failed", "turned_away"]
+LOSSES: tuple[Loss, ...] = get_args(Loss)
+LOSS_OF: dict[End | None, Loss] = {
+    "reset": "cut_off",
+    "cancelled": "cancelled",
+    "failed": "failed",
+    "rejected": "turned_away",
+    "refused": "turned_away",
+}
+
 DIRECT = 0  # in place of a proxy, which are numbered from 1
 
 

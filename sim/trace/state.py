@@ -5,7 +5,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from sim.trace.events import Event, EventId
-from sim.trace.requests import ENDS, End, Request
+from sim.trace.requests import ENDS, LOSS_OF, LOSSES, End, Loss, Request
 from sim.trace.trace import Trace
 from sim.units import Micros
 
@@ -45,12 +45,15 @@ class Tally:
         self._sent = [request.sent_at for request in trace.requests]
         # Each end as one number that sorts as its Moment does.
         self._ends: dict[str, list[int]] = {name: [] for name in (*ENDS, "retried")}
+        self._losses: dict[Loss, list[int]] = {loss: [] for loss in LOSSES}
         for request in trace.requests:
             order = request.ended_at * span + (request.cause or 0)
             self._ends[request.end or "reset"].append(order)
             if request.retried:
                 self._ends["retried"].append(order)
-        for orders in self._ends.values():
+            elif request.end != "completed":
+                self._losses[LOSS_OF[request.end]].append(order)
+        for orders in (*self._ends.values(), *self._losses.values()):
             orders.sort()
 
     def at(self, moment: Moment) -> dict[str, int]:
@@ -60,3 +63,7 @@ class Tally:
         sent, ended = bisect_right(self._sent, moment.at), sum(counts[end] for end in ENDS)
         lost = ended - counts["completed"] - counts["retried"]
         return counts | {"sent": sent, "in_flight": sent - ended, "lost": lost}
+
+    def losses_at(self, moment: Moment) -> dict[Loss, int]:
+        order = moment.at * self._span + moment.event
+        return {loss: bisect_right(orders, order) for loss, orders in self._losses.items()}

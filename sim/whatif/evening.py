@@ -56,7 +56,7 @@ def _scaled(scenario: Scenario, traffic: Traffic, wanted: float) -> Traffic:
     if traffic.connection == "keep-alive" and traffic.rate:
         factor = min(factor, max(1, _MOST_DRAWN * wanted * SECOND / (traffic.rate * (scenario.pod.grace + SECOND))))
     in_flight = traffic.in_flight
-    if in_flight != "steady" and in_flight:
+    if isinstance(in_flight, int) and in_flight:
         # Requests in flight and new ones run different risks, so their ratio must stay.
         factor = ceil(in_flight * factor) / in_flight
         in_flight = round(in_flight * factor)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from math import ceil
 from typing import Any
 
+from sim.analysis.outcomes import ended_by_deadline
 from sim.scenario.distributions import quantile
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import setting
@@ -47,12 +48,19 @@ def _fit_the_drain(trace: Trace) -> list[Changes]:
     if trace.first(Kind.SIGKILL_SENT, POD) or not trace.first(Kind.CONTAINER_EXITED, POD):
         room = grace - start - min(_CLEANUP, grace // 5)
         return [{"service.drain_deadline": f"{room // SECOND}s"}] if room >= SECOND else []
-    ends = [(each.started_at or each.ended_at) + each.work for each in trace.unserved if each.end == "cancelled"]
-    needed = max([end for end in ends if end < NEVER], default=0) + SECOND
+    needed = _all_done_by(trace) + SECOND
     longer = [{"service.drain_deadline": _seconds(grace - start - _CLEANUP)}] if grace > start + _CLEANUP else []
     if needed > start + trace.scenario.service.drain_deadline:
         longer.append({"service.drain_deadline": _seconds(needed - start), "pod.grace": _seconds(needed + _CLEANUP)})
     return longer
+
+
+def _all_done_by(trace: Trace) -> Micros:
+    """When the requests that the deadline ended would have been done, at the latest."""
+    given_up = [each for each in trace.unserved if ended_by_deadline(trace, each) and each.work < NEVER]
+    queued = sum(each.work for each in given_up if each.started_at is None)
+    ends = [(each.ended_at if each.started_at is None else each.started_at) + each.work for each in given_up]
+    return max(ends, default=0) + queued // max(1, trace.scenario.service.concurrency)
 
 
 def _more_grace(trace: Trace, hook: Micros = 0) -> list[Changes]:

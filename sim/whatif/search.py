@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from sim import linux
 from sim.analysis.outcomes import exit_code
 from sim.errors import InputError
-from sim.protocol.retry import RETRIED
+from sim.protocol.retry import POLICIES
 from sim.scenario.distributions import LONGEST, quantile
 from sim.scenario.limits import check_whole
 from sim.scenario.schema import Jobs, Scenario
@@ -137,7 +137,7 @@ class Search:
         given = self._given
         late = _LATE_ENDS[given.service.admission]
         routed = any(each.rate and each.connection != "direct" for each in given.traffic.values())
-        if not routed or any(late in ends for ends in RETRIED[given.routing.retry]):
+        if not routed or getattr(POLICIES[given.routing.retry], late.replace("rejected", "unavailable")) != "none":
             return 0
         lag, by_probe = worst_case.slowest_proxy(given) + worst_case.probe_time(given), worst_case.probe_time(given) > 0
         if waits_in == PRE_STOP and not by_probe:

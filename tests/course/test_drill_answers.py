@@ -85,8 +85,9 @@ def entry_point(given):
 
 
 def exit_code(given):
-    if "no-handler" in given:
-        return "137" if given.kind("place") == "pid-1" else "143"
+    for runtime, as_pid_1 in {"plain": "137", "go": "2", "jvm": "143"}.items():
+        if f"no-signal-code.{runtime}" in given:
+            return as_pid_1 if given.kind("place") == "pid-1" else "143"
     return "137" if "drains-without-deadline" in given and given["one-request"].left > given["grace"].grace else "0"
 
 
@@ -139,7 +140,8 @@ def sidecar_signal(given):
 
 def routing_stops(given):
     probe = given["probe"]
-    removed = 0 if "removed-by.deletion" in given else probe.first + (probe.threshold - 1) * probe.period
+    unready, exits = probe.first + (probe.threshold - 1) * probe.period, given["unready-and-serving"].serves
+    removed = {"deletion": 0, "readiness": unready, "exit": exits}[given.kind("removed-by")]
     return round(removed + given["lag"].lag, 1)
 
 

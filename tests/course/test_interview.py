@@ -89,7 +89,15 @@ def test_one_mistake_fails_its_own_proof_and_no_other(mistake, proof):
 
 def test_a_design_unlike_the_model_answer_passes_if_it_works():
     other = {"pod.entrypoint": "init", "service.handler": "signalfd", "service.admission": "reject"}
-    assert not failed(CASE._replace(retry="status"), {**CASE.model_design(), **other, "service.keep_serving": 0})
+    assert not failed(
+        CASE._replace(retry="status"), {**CASE.model_design(), **other, "service.keep_serving": CASE.lag - CASE.hook}
+    )
+
+
+def test_a_503_loses_the_uploads_that_a_refusal_would_not():
+    case, design = CASE._replace(retry="status"), {**CASE.model_design(), "service.keep_serving": 0}
+    assert not failed(case, design)
+    assert set(failed(case, design | {"service.admission": "reject"})) == {"traffic-stops"}
 
 
 def test_the_form_shows_nothing_that_depends_on_a_hidden_fact():

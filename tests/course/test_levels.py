@@ -15,6 +15,7 @@ from sim.course.topics import SYLLABUS, TOPICS
 from sim.course.walkthrough import Walkthrough
 from sim.errors import InputError
 from sim.units import SECOND
+from tui.course.words import ending_of
 
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
@@ -81,13 +82,12 @@ def test_no_change_to_a_solution_is_accepted_if_its_worst_case_overruns_the_grac
                 assert not challenge.judge(held).solved, held
 
 
-@pytest.mark.parametrize(
-    ("name", "flatters"),
-    [("drain-deadline", True), ("unlucky-instant", True), ("last-words", False), ("zombie", False)],
-)
-def test_a_run_that_lost_little_by_serving_until_sigkill_is_pointed_out(name, flatters):
+@pytest.mark.parametrize("name", ["drain-deadline", "leave-once", "safe-handler", "fix-the-entrypoint"])
+def test_a_repair_shows_as_cut_off_requests_getting_an_answer(name):
     challenge = Challenge(find_level(name))
-    assert (challenge.flattering_loss(challenge.judge(challenge.solution)) is not None) == flatters
+    before, after = (ending_of(each.run.trace) for each in (challenge.as_shipped, challenge.judge(challenge.solution)))
+    assert re.search(r"requests, [1-9]\d* cut off\.$", before)
+    assert re.search(r"requests, 0 cut off, \d+ cancelled with an answer\.$", after)
 
 
 @each_level("walkthrough")

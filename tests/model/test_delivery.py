@@ -17,9 +17,10 @@ def outcome(changes):
 @pytest.mark.parametrize(
     ("entrypoint", "expected"),
     {
-        **dict.fromkeys(["exec", "script-exec", "shell-bash", "init", "trap-wait-twice"], OK),
+        **dict.fromkeys(["exec", "script-exec", "shell-bash", "init", "trap-wait-twice", "launcher-bash"], OK),
         **dict.fromkeys(["script", "shell-dash"], HANG),
-        **dict.fromkeys(["init-script", "launcher", "trap-wait"], CUT),
+        **dict.fromkeys(["init-script", "trap-wait"], CUT),
+        "launcher": (1, 0.5),
     }.items(),
 )
 def test_entry_points(entrypoint, expected):
@@ -36,10 +37,32 @@ def test_entry_points(entrypoint, expected):
         ({"service.handler": "sigwait", "service.forgot_to_block": "main", "pod.entrypoint": "init"}, CUT),
         ({"service.handler": "signalfd", "service.forgot_to_block": "worker-2", "pod.entrypoint": "init"}, CUT),
         ({"pod.entrypoint": "trap-wait-twice", "signals": [{"at": 0.5}]}, (143, 0.5)),
+        ({"pod.entrypoint": "launcher", "pod.share_pid_namespace": True}, CUT),
+        ({"pod.entrypoint": "launcher-bash", "service.handler": "none"}, (1, 0.5)),
     ],
 )
 def test_only_pid_1_is_safe_from_the_default_action(changes, expected):
     assert outcome(changes) == expected
+
+
+@pytest.mark.parametrize(
+    ("runtime", "changes", "expected"),
+    [
+        ("go", {}, (2, 0)),
+        ("jvm", {}, CUT),
+        ("go", {"pod.entrypoint": "init"}, CUT),
+        ("go", {"pod.stop_signal": "SIGQUIT", "pod.entrypoint": "init"}, (2, 0)),
+        ("jvm", {"pod.stop_signal": "SIGINT"}, (130, 0)),
+        ("jvm", {"pod.stop_signal": "SIGQUIT", "pod.entrypoint": "init"}, HANG),
+        ("go", {"pod.entrypoint": "script"}, HANG),
+        ("go", {"service.handler": "self-pipe"}, OK),
+        ("jvm", {"service.handler": "sigwait"}, OK),
+        ("jvm", {"service.handler": "self-pipe", "service.handler_delay": 1}, CUT),
+        ("go", {"service.handler": "self-pipe", "service.graceful_signal": "SIGINT"}, (2, 0)),
+    ],
+)
+def test_go_and_the_jvm_take_a_signal_for_which_the_app_has_no_code(runtime, changes, expected):
+    assert outcome({"service.runtime": runtime, "service.handler": "none"} | changes) == expected
 
 
 @pytest.mark.parametrize("call", ["read", "accept", "epoll_wait", "nanosleep"])

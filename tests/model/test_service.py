@@ -5,7 +5,11 @@ import pytest
 from sim.trace.events import Kind
 from tests.running import run, summary
 
-LATE = {"traffic.a.rate": 50, "routing.propagation": 2, "traffic.slow": {"in_flight": 1, "duration": 5}}
+LATE = {
+    "traffic.a": {"rate": 50, "in_flight": 0},
+    "routing.propagation": 2,
+    "traffic.slow": {"in_flight": 1, "duration": 5},
+}
 
 
 def counts(changes, of="requests"):

@@ -18,9 +18,13 @@ FAILS = {
     "shell-pid1": ("signal-delivered", 137, "pod.entrypoint"),
     "shell-form": ("signal-delivered", 137, "pod.entrypoint"),
     "init-script": ("requests-settled", 143, "pod.entrypoint"),
-    "npm-launcher": ("requests-settled", 143, "pod.entrypoint"),
+    "npm-launcher": ("requests-settled", 1, "pod.entrypoint"),
     "trap-wait": ("requests-settled", 143, "pod.entrypoint"),
     "no-handler": ("signal-delivered", 137, "service.handler"),
+    "runtime-exits": ("requests-settled", 2, "service.handler"),
+    "exit-zero": ("drain-sufficed", 0, "service.drain_deadline"),
+    "cut-at-deadline": ("requests-settled", 0, "service.at_deadline"),
+    "eviction": ("routing-covered", 0, "routing.retry"),
     "shared-pid": ("requests-settled", 143, "service.handler"),
     "wrong-stop-signal": ("requests-settled", 0, "pod.stop_signal"),
     "late-handler": ("signal-delivered", 137, "service.handler_delay"),
@@ -60,7 +64,6 @@ FAILS = {
 
 # Harm that no check sees, as a test on the summary and the trace.
 HIDDEN_HARM = {
-    "exit-zero": lambda summary, _: summary["requests"]["lost"] > 100,
     "streams": lambda summary, _: summary["exit_at"] > 10,
     "abandoned-lease": lambda _, trace: trace.time_of(Kind.JOB_REDELIVERED) == 30e6,
 }

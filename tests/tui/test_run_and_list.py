@@ -18,7 +18,12 @@ def test_json_is_the_summary_of_the_api(gracelab):
 def test_a_failed_check_gives_status_1_with_its_causes_and_a_tried_fix(gracelab):
     result = gracelab("run", "routing-lag")
     assert result.status == 1
-    for words in ("Why does routing-covered fail?", '← service.keep_serving = "0s"', "lost 82 → 8", "82 of 276 lost"):
+    for words in (
+        "Why does routing-covered fail?",
+        '← service.keep_serving = "0s"',
+        "turned away 76 → 0",
+        "of 276 requests, 0 cut off, 6 cancelled with an answer, 76 turned away",
+    ):
         assert words in result.out
 
 

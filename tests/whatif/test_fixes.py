@@ -18,10 +18,9 @@ def test_a_fault_behind_another_is_fixed_too():
 
 def test_a_fix_says_what_it_changed_and_what_still_fails():
     trace = run(BUSY | {"service.close_dependencies": "first"})
-    late = sim.summarize(trace)["requests"]["refused"]
     assert fix_lines(trace, find_fix(trace, "dependencies-last")) == [
         'Fix: service.close_dependencies = "last"',
-        f"Tried on the model: lost {late + 20} → {late}, exit at 0.0 s → 1.0 s",
+        "Tried on the model: failed 20 → 0, exit at 0.0 s → 1.0 s",
         "Still fails: routing-covered",
     ]
 

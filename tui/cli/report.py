@@ -11,6 +11,7 @@ import sim
 from sim.analysis import outcomes
 from sim.analysis.causes import Link, why
 from sim.analysis.checks import failed_checks, run_checks
+from sim.analysis.headline import headline_of
 from sim.analysis.narration import describe, key_moments
 from sim.trace.trace import Trace
 from sim.units import show_time
@@ -18,7 +19,7 @@ from sim.whatif.fixes import Fix, find_fixes
 from tui.cli.output import console, marked, print_json
 from tui.marks import AMBER, GREEN, GREY, MARKS
 from tui.text import say
-from tui.text.labels import fix_lines, source_of, title_of, verdict_of
+from tui.text.labels import fix_lines, source_of, title_of, verdict_line
 
 
 def finish(trace: Trace, save: Path | None, as_json: bool) -> None:
@@ -39,7 +40,8 @@ def print_run(trace: Trace) -> None:
         out.print(part, end="")
         out.print("\n" if isinstance(part, Text) else "")
     print_causes(out, trace)
-    out.print(marked(*verdict_of(trace)), style="bold")
+    headline = headline_of(trace)
+    out.print(marked(headline.outcome, verdict_line(headline)), style="bold")
 
 
 def heading(trace: Trace) -> Text:

@@ -13,7 +13,7 @@ from sim.trace.trace import Trace
 from tui.course import words
 from tui.course.level_screen import LevelScreen, Remark, Sitting, hint_remark
 from tui.course.stages import stage_for
-from tui.marks import AMBER, BLUE
+from tui.marks import BLUE
 from tui.text import say
 from tui.widgets.lines import MUTED, Run, glyph
 from tui.widgets.settings_form import NOTES, SettingsForm
@@ -109,8 +109,6 @@ class ChallengeScreen(LevelScreen):
         """How the run ended; in a lab, what came of the step that the learner chose."""
         if trace := attempt.run.trace:
             yield Remark(Run(" "), words.ending_of(trace))
-            if attempt.solved and (lost := self._challenge.flattering_loss(attempt)) is not None:
-                yield Remark(Run("!", f"bold {AMBER}"), say("course.kill-is-no-win", lost=lost))
             if not attempt.solved:
                 taught = {name: check for name, check in run_checks(trace).items() if name in self.level.teaches}
                 yield from (Remark(Run("  ·", MUTED), each) for each in words.evidence_of(taught))

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from sim.analysis.budget import Budget, budget_of
 from sim.analysis.checks import Check
-from sim.analysis.outcomes import count_requests, exit_code
+from sim.analysis.outcomes import count_losses, exit_code
 from sim.course.challenge import Attempt, Challenge, Goal
 from sim.course.claims import Claim
 from sim.course.level import Level
@@ -14,6 +14,7 @@ from sim.course.prose import Prose
 from sim.trace.trace import Trace
 from sim.units import NEVER, SECOND
 from tui.text import catalogue, language, say
+from tui.text.labels import loss_counts, losses_line
 
 # Facts whose figure means something to a learner beside the goal.
 _COUNTED = ("requests.", "jobs.")
@@ -53,6 +54,8 @@ def goal_text(goal: Goal, trace: Trace | None) -> str:
     fact = goal.claim.when[0].fact
     if fact == "budget.left" and trace:
         return say("course.goal.now", goal=claim_text(goal.claim), now=_sum_of(budget_of(trace.scenario)))
+    if fact == "requests.lost" and goal.measured and trace:
+        return say("course.goal.now", goal=claim_text(goal.claim), now=loss_counts(count_losses(trace), brief=True))
     if fact.startswith(_COUNTED):
         return say("course.goal.now", goal=claim_text(goal.claim), now=goal.measured)
     if fact == "exit_at" and isinstance(goal.measured, float):
@@ -78,7 +81,7 @@ def shortfalls(attempt: Attempt) -> list[str]:
 
 
 def ending_of(trace: Trace) -> str:
-    return say("course.ending", code=exit_code(trace), **count_requests(trace))
+    return say("course.ending", code=exit_code(trace), losses=losses_line(count_losses(trace), len(trace.requests)))
 
 
 def changes_text(challenge: Challenge, held: Mapping[str, object]) -> str:

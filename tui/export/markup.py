@@ -6,11 +6,11 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from sim.analysis.checks import failed_checks
+from sim.analysis.headline import headline_of
 from sim.trace.trace import Trace
 from tui.marks import MARKS
 from tui.text import language, say
-from tui.text.labels import source_of, title_of, verdict_of
+from tui.text.labels import source_of, title_of, verdict_line
 
 FONTS = "Inter, 'Segoe UI', system-ui, 'Helvetica Neue', Arial, 'PingFang SC', 'Microsoft YaHei', sans-serif"
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -31,15 +31,14 @@ def _counted_as(name: str) -> str:
 
 
 def render(template: str, trace: Trace, **values: Any) -> str:
-    scenario, failed = trace.scenario, failed_checks(trace)
-    outcome, verdict = verdict_of(trace)
+    scenario, headline = trace.scenario, headline_of(trace)
     markup = _templates.get_template(template).render(
         values,
         title=title_of(scenario) or scenario.name,
         subtitle=scenario.name + say("run.heading", source=source_of(trace), seed=scenario.seed),
-        verdict=verdict,
-        verdict_mark=MARKS[outcome],
-        failed=failed,
+        verdict=verdict_line(headline),
+        verdict_mark=MARKS[headline.outcome],
+        failed=headline.named("fail"),
         language=language(),
         fonts=FONTS,
         marks=MARKS,

@@ -5,6 +5,7 @@ from collections import Counter
 from rich.console import Console
 from rich.text import Text
 
+from sim.analysis.headline import headline_of
 from sim.analysis.outside.findings import Finding
 from sim.plan import Plan
 from sim.probe.run import Report, Result
@@ -15,7 +16,7 @@ from tui.cli.report import checks, counts, heading, timeline
 from tui.marks import GREEN, GREY
 from tui.probe import words
 from tui.text import say
-from tui.text.labels import verdict_of
+from tui.text.labels import verdict_line
 from tui.widgets.lines import Run, glyph, hanging, to_text
 
 _WIDEST = 110
@@ -29,14 +30,14 @@ def print_trials(report: Report) -> None:
     out.print(Text.assemble((report.server.program, "bold"), (about, GREY)), end="\n\n")
     _print_trial(out, "pass", CONTROL, words.control_line(report))
     for result in report.results:
-        _print_trial(out, result.verdict, result.name, words.result_line(result))
+        _print_trial(out, result.outcome, result.name, words.result_line(result))
         if causes := [finding.name for finding in result.findings] or list(words.failures(result)):
             _print(out, [Run(" " * 21)], ", ".join(causes), GREY)
     out.print()
     _print_findings(out, report, name_trials=True)
     verdicts = Counter(["pass", *(result.verdict for result in report.results)])  # the control is the first
     tally = say("probe.tally", failed=verdicts["fail"], passed=verdicts["pass"], untested=verdicts["untested"])
-    out.print(marked(report.verdict, _with_findings(report, tally)), style="bold")
+    out.print(marked(report.outcome, _with_findings(report, tally)), style="bold")
 
 
 def print_scenario(report: Report, result: Result) -> None:
@@ -50,8 +51,8 @@ def print_scenario(report: Report, result: Result) -> None:
     if result.verdict == "untested":
         line = say("probe.nothing-tested", reason=result.untested)
     else:
-        _, line = verdict_of(trace)
-    out.print(marked(result.verdict, line), style="bold")
+        line = verdict_line(headline_of(trace))
+    out.print(marked(result.outcome, line), style="bold")
 
 
 def _with_findings(report: Report, line: str) -> str:

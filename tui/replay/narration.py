@@ -1,12 +1,14 @@
 """A sentence on what is happening and why it matters."""
 
+from collections.abc import Iterator
+
 from sim.analysis.narration import narrate
 from sim.trace.events import Event
 from sim.units import show_time
 from tui.marks import AMBER, BLUE
 from tui.replay.playhead import Playhead
 from tui.text import say
-from tui.text.labels import title_of
+from tui.text.labels import title_of, verdict_line
 from tui.widgets.canvas import Canvas
 from tui.widgets.lines import FAINT, MUTED, Line, Run, glyph, hanging, width_of
 
@@ -46,12 +48,15 @@ class Narration(Canvas):
         return self._said[1]
 
     def _rule(self, width: int) -> Line:
-        outcome, verdict = self.playhead.verdict
-        right = [Run(" " + say("replay.in-the-end") + " ", MUTED), glyph(outcome), Run(f" {verdict} "), Run("─", FAINT)]
         left = [Run("─", FAINT), *([] if self.notice else self._place())]
-        if width_of(left + right) > width:
-            right = []
+        right = next((each for each in self._endings() if width_of(left + each) <= width), [])
         return [*left, Run("─" * (width - width_of(left + right)), FAINT), *right]
+
+    def _endings(self) -> Iterator[Line]:
+        """The verdict, in ever fewer words."""
+        headline, label = self.playhead.headline, Run(" " + say("replay.in-the-end") + " ", MUTED)
+        for before, brief in ((label, False), (label, True), (Run(" "), True)):
+            yield [before, glyph(headline.outcome), Run(f" {verdict_line(headline, brief=brief)} "), Run("─", FAINT)]
 
     def _place(self) -> Line:
         """One dot for each event of this instant, to show that stepping goes on while the clock stands."""

@@ -4,7 +4,8 @@ from bisect import bisect_left, bisect_right
 from functools import cached_property
 from operator import attrgetter
 
-from sim.analysis.checks import Check, run_checks
+from sim.analysis.checks import Check
+from sim.analysis.headline import Headline, headline_of
 from sim.analysis.lanes import Timeline, timeline_of
 from sim.analysis.narration import key_moments
 from sim.trace.events import Event, Kind
@@ -12,7 +13,7 @@ from sim.trace.processes import ProcessTable
 from sim.trace.state import Moment, Tally, moment_at, moment_of
 from sim.trace.trace import Trace
 from sim.units import Micros
-from tui.text.labels import verdict_of
+from tui.text.labels import verdict_line
 
 _ID, _AT = attrgetter("id"), attrgetter("at")
 
@@ -87,13 +88,17 @@ class Playhead:
         return timeline_of(self.trace)
 
     @cached_property
+    def headline(self) -> Headline:
+        return headline_of(self.trace)
+
+    @property
     def checks(self) -> dict[str, Check]:
-        return run_checks(self.trace)
+        return self.headline.checks
 
     @cached_property
     def verdict(self) -> tuple[str, str]:
-        """The outcome of the whole run, and its wording."""
-        return verdict_of(self.trace)
+        """The outcome of the whole run, and its wording in few words."""
+        return self.headline.outcome, verdict_line(self.headline, brief=True)
 
     @cached_property
     def process_events(self) -> list[Event]:

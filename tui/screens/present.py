@@ -19,7 +19,7 @@ from tui.replay.header import countdown
 from tui.replay.keys import PRESENT_HINTS, worded
 from tui.replay.player import Player
 from tui.text import say
-from tui.text.labels import title_of
+from tui.text.labels import loss_counts, title_of
 from tui.widgets.canvas import Canvas
 from tui.widgets.key_hints import KeyHints
 from tui.widgets.lanes import Lanes
@@ -68,6 +68,7 @@ class PresentScreen(Player):
         self._questions = questions_after(self.playhead.key_events, self.playhead.tally)
         self._lanes = Lanes(self.playhead, self.playhead.moment, hide_future=True)
         self._title, self._caption = _Caption(id="title"), _Caption(id="caption")
+        self._losses = Label(id="losses")
         self._figures = {name: Digits(classes=name) for name in FIGURES}
 
     def compose(self) -> ComposeResult:
@@ -75,7 +76,7 @@ class PresentScreen(Player):
         with Horizontal():
             for name, digits in self._figures.items():
                 yield Vertical(digits, Label(say(f"whatif.present.{name}")))
-        yield from (self._lanes, self._caption, KeyHints(*worded(PRESENT_HINTS)))
+        yield from (self._losses, self._lanes, self._caption, KeyHints(*worded(PRESENT_HINTS)))
 
     def on_mount(self) -> None:
         self.redraw()
@@ -125,6 +126,9 @@ class PresentScreen(Player):
             if figure != digits.value:
                 digits.update(figure)
         self._figures["lost"].set_class(counts["lost"] > 0, "some")
+        losses = loss_counts(playhead.tally.losses_at(playhead.moment)) if counts["lost"] else ""
+        if losses != self._losses.content:
+            self._losses.update(losses, layout=False)
         title = title_of(scenario) or scenario.name
         if not self.finished:
             title = say("whatif.present.title", grace=show_time(effective_grace(scenario.pod.grace)))

@@ -1,16 +1,18 @@
 """Short texts that many views share."""
 
 import re
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from sim.analysis.checks import failed_checks
-from sim.analysis.outcomes import count_children, count_jobs, count_requests, exit_code
-from sim.analysis.outside.findings import findings_of
+from sim.analysis.headline import Headline
+from sim.analysis.outcomes import count_children, count_jobs, count_losses, exit_code
 from sim.reading.files import SHIPPED, read_toml
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import Setting
 from sim.scenario.writing import inline
 from sim.trace.events import POD, Kind
+from sim.trace.requests import Loss
 from sim.trace.trace import Trace
 from sim.units import show_time
 from tui.text import language, say, translated
@@ -36,14 +38,28 @@ def source_of(trace: Trace) -> str:
     return say("word.source." + ("recording" if trace.measurement and trace.measurement.recording else trace.source))
 
 
-def verdict_of(trace: Trace) -> tuple[str, str]:
-    """The outcome and its wording. Checks judge the protocol, so losses stand beside them: "passes; 5 of 290 lost"."""
-    failed, requests = len(failed_checks(trace)), count_requests(trace)
-    line = say("word.verdict-line." + ("fails" if failed else "passes"), count=failed, **requests)
-    if trace.source == "probe" and (findings := findings_of(trace)):
-        rest = line if failed else say("probe.no-check-fails", **requests)
-        return "fail", say("probe.with-findings", count=len(findings), rest=rest)
-    return "fail" if failed else "pass", line
+def loss_counts(losses: Mapping[Loss, int], *, brief: bool = False) -> str:
+    """They are never added up: an answer at the deadline is a far smaller harm than a connection that is cut."""
+    shown = {loss: count for loss, count in losses.items() if count or loss == "cut_off"}
+    keys = {loss: "cancelled-brief" if brief and loss == "cancelled" else loss for loss in shown}
+    return say("word.comma").join(say(f"word.loss.{keys[loss]}", n=count) for loss, count in shown.items())
+
+
+def losses_line(losses: Mapping[Loss, int], total: int, *, brief: bool = False) -> str:
+    if not any(losses.values()):
+        return say("word.losses.none" if total else "word.losses.no-request", count=total)
+    counts = loss_counts(losses, brief=brief)
+    return counts if brief else say("word.losses.some", count=total, counts=counts)
+
+
+def verdict_line(headline: Headline, *, brief: bool = False) -> str:
+    """Such as "passes; of 276 requests, 0 cut off, 6 cancelled with an answer"."""
+    failed, losses = len(headline.named("fail")), losses_line(headline.losses, headline.requests, brief=brief)
+    if headline.flush_lost:
+        losses = say("word.losses.flush", rest=losses)
+    key = "fails" if failed else "no-check-fails" if headline.findings else "passes"
+    line = say(f"word.verdict-line.{key}", count=failed, losses=losses)
+    return say("probe.with-findings", count=headline.findings, rest=line) if headline.findings else line
 
 
 def fix_lines(before: Trace, fix: "Fix") -> list[str]:
@@ -53,17 +69,13 @@ def fix_lines(before: Trace, fix: "Fix") -> list[str]:
     moved = [say(f"cause.moved.{name}", old=old[name], new=new[name]) for name in old if old[name] != new[name]]
     rest = say("cause.still-fails", checks=", ".join(fix.still_fails)) if fix.still_fails else say("cause.none-fails")
     lines = [say("cause.fix", changes=changes), *([say("cause.tried", moved=", ".join(moved))] if moved else [])]
-    counts = count_requests(fix.trace)
-    if count_requests(before)["lost"] < counts["lost"] == counts["cancelled"]:
-        lines.append(say("cause.only-cancelled"))
     return [*lines, rest if failed_checks(before) or fix.still_fails else say("cause.buys-time")]
 
 
 def _damage(trace: Trace) -> dict[str, object]:
-    requests, jobs, children = count_requests(trace), count_jobs(trace), count_children(trace)
+    jobs, children = count_jobs(trace), count_children(trace)
     return {
-        "lost": requests["lost"],
-        "reset": requests["reset"],
+        **{str(loss): count for loss, count in count_losses(trace).items()},
         "exit-code": exit_code(trace),
         "exit-at": show_time(trace.time_of(Kind.CONTAINER_EXITED, POD) or 0),
         "jobs": jobs["lost"] + jobs["duplicated"],

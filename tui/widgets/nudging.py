@@ -37,6 +37,10 @@ def _neighbours(setting: Setting, direction: int) -> Iterator[Any]:
     elif isinstance(written, dict):
         times = {name: read_duration(time) * _STRETCH**direction for name, time in written.items()}
         yield {name: write_duration(round(time / MILLISECOND) * MILLISECOND) for name, time in times.items()}
+    elif str(written).endswith("%"):
+        yield from (f"{rung}%" for rung in _beyond(_NUMBERS, float(written.removesuffix("%")), direction))
+    elif written == "steady":
+        yield from _beyond(_NUMBERS, -1, direction)
     elif written == "never":
         yield from map(write_duration, _beyond(_TIMES, read_duration(_BELOW_NEVER) + 1, -1) if direction < 0 else [])
     else:

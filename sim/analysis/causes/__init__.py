@@ -50,6 +50,9 @@ def _check(trace: Trace, name: str) -> Chain:
     if name == "admission-closed" and isinstance(check.witness, Request):
         yield fact("old-connection", moment_at(trace, check.witness.sent_at), name=check.witness.name)
         yield setting(trace, "service.keep_alive")
+    elif name == "drain-sufficed" and isinstance(check.witness, Request):
+        yield work.how_it_ended(trace, check.witness)
+        yield from work.deadline_came(trace)
     elif check.witness is not None:
         yield from _chain(trace, check.witness)
     elif name == "exit-in-time":

@@ -3,6 +3,7 @@
 from sim import linux
 from sim.analysis.causes.links import Chain, Link, fact, happened, setting
 from sim.analysis.outcomes import exit_code
+from sim.protocol.runtimes import reactions
 from sim.trace.events import APP, POD, Event, Kind
 from sim.trace.trace import Trace
 from sim.units import NEVER, show_time
@@ -38,6 +39,8 @@ def ended(trace: Trace) -> Chain:
         if not left_in_order(trace) and (sent := _sent(trace, signal)):
             yield fact("fast-signal", sent, signal=signal)
             yield _sender_setting(trace, signal)
+        elif not left_in_order(trace) and (ran := trace.all(Kind.HANDLER_RAN, APP)):
+            yield from _unhandled(trace, ran[-1].signal)
 
 
 def _sent(trace: Trace, signal: str) -> Event | None:
@@ -61,9 +64,11 @@ def _wrapper_left(trace: Trace) -> Chain:
 
 
 def _unhandled(trace: Trace, signal: str) -> Chain:
-    """The signal reached the app, and met its default action."""
+    """The signal reached the app, and met its default action or the runtime's."""
     service = trace.scenario.service
     sent = _sent(trace, signal)
+    if reactions(trace.scenario).get(signal) in ("exit", "raise"):
+        yield fact(f"runtime-exits.{service.runtime}", sent, signal=signal)
     if service.handler == "none":
         yield fact("no-handler", sent, signal=signal)
         yield setting(trace, "service.handler")

@@ -2,7 +2,7 @@
 
 from sim.analysis.causes import app
 from sim.analysis.causes.links import Chain, Link, fact, happened, setting
-from sim.analysis.outcomes import child_ends
+from sim.analysis.outcomes import child_ends, ended_by_deadline
 from sim.message import Message
 from sim.trace.events import APP, POD, SIDECAR, Event, Kind
 from sim.trace.requests import DIRECT, Request
@@ -23,7 +23,11 @@ def request(trace: Trace, it: Request) -> Chain:
     if it.end == "completed":
         yield from happened(trace.cause_of(it))
     elif it.end == "cancelled":
-        yield from _deadline(trace)
+        yield from deadline_came(trace)
+    elif ended_by_deadline(trace, it):
+        yield from happened(trace.cause_of(it))
+        yield fact("cut-at-deadline")
+        yield setting(trace, "service.at_deadline")
     elif it.end == "failed":
         yield from _dependency_gone(trace, it)
     elif it.accepted_at is None:
@@ -34,7 +38,7 @@ def request(trace: Trace, it: Request) -> Chain:
             yield from _admitted_late(trace, it)
 
 
-def _deadline(trace: Trace) -> Chain:
+def deadline_came(trace: Trace) -> Chain:
     reached = trace.first(Kind.DEADLINE_REACHED)
     yield from happened(reached)
     cause = reached and trace.cause_of(reached)
@@ -44,6 +48,8 @@ def _deadline(trace: Trace) -> Chain:
     service = trace.scenario.service
     if not service.end_streams and any(each.connection == "stream" for each in trace.scenario.traffic.values()):
         yield fact("streams-not-told", None, "service.end_streams")
+    if service.keep_serving >= service.drain_deadline > 0:
+        yield fact("served-until-deadline", None, "service.keep_serving")
     yield setting(trace, "service.drain_deadline")
 
 
@@ -103,6 +109,11 @@ def _came_late(trace: Trace, it: Request, closed: Event | None) -> Chain:
     if caught_up:
         yield fact("proxy-lagged", caught_up, proxy=caught_up.subject, until=show_time(caught_up.at))
     removed, hook = trace.first(Kind.ENDPOINT_REMOVED), trace.first(Kind.HOOK_ENDED, POD)
+    if trace.scenario.routing.removed_by == "exit":
+        yield fact("evicted", removed)
+        yield from happened(closed)
+        yield setting(trace, "routing.retry")
+        return
     if removed and removed.detail != "deletion":
         yield fact("no-deletion", removed, "routing.probe_period", at=show_time(removed.at))
     yield from happened(closed)

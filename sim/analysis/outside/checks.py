@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from sim.analysis.outside.view import View
-from sim.analysis.verdict import Check
+from sim.analysis.verdict import Check, judge_share
 from sim.message import Statement
 from sim.trace.events import Kind
 from sim.units import show_time
@@ -61,6 +61,18 @@ def requests_settled(view: View) -> Check:
     return Check("untested", Statement("no request was in flight at the signal"))
 
 
+def drain_sufficed(view: View) -> Check:
+    """The server's deadline is hidden, but its answers are not. No deadline could save work that outlasts the grace."""
+    grace = view.trace.scenario.pod.grace
+    cancelled = [each for each in view.given_up if each.end == "cancelled" and each.work < grace]
+    if cancelled:
+        return judge_share(view.trace, cancelled)
+    draining = view.running_at(view.signalled_at)
+    if view.drained and draining and not view.given_up:
+        return Check("pass", Statement("the deadline ended no request"))
+    return Check("untested", Statement("no drain was seen whose work could all have finished"))
+
+
 def cleanup_once(view: View) -> Check:
     """How often a cleanup begins is hidden. Whether the drain survives the repeat is not."""
     second = view.second_signal
@@ -83,6 +95,7 @@ FROM_OUTSIDE: dict[str, Callable[[View], Check]] = {
     "readiness-failed": readiness_failed,
     "admission-closed": admission_closed,
     "requests-settled": requests_settled,
+    "drain-sufficed": drain_sufficed,
     "dependencies-last": unseen,
     "jobs-safe": unseen,
     "cleanup-once": cleanup_once,

@@ -6,7 +6,7 @@ from sim.trace.events import APP, POD, Kind
 from sim.trace.trace import Trace
 
 _ENTRYPOINTS = (
-    *("script-exec", "shell-bash", "init", "trap-wait-twice"),
+    *("script-exec", "shell-bash", "init", "trap-wait-twice", "launcher-bash"),
     *("script", "script", "shell-dash", "shell-dash"),
     *("init-script", "launcher", "trap-wait"),
 )
@@ -29,7 +29,8 @@ def which_exit_code(draft: Draft) -> Question:
     draft.state(f"place.{place}", pod)
     left = dice.choice([5, 12, 40, 50])
     if dice.random() < 0.45:
-        draft.state("no-handler", {"service.handler": "none"})
+        runtime = dice.choice(["plain", "plain", "go", "jvm"])
+        draft.state(f"no-signal-code.{runtime}", {"service.handler": "none", "service.runtime": runtime})
     elif dice.random() < 0.5:
         draft.state("drains-without-deadline", {"service.drain_deadline": "never"})
     else:
@@ -37,12 +38,14 @@ def which_exit_code(draft: Draft) -> Question:
     draft.state("one-request", requests("api", 1, left), left=left)
     draft.state("grace", grace=30)
     trace = draft.simulate()
-    return draft.one_of(["0", "137", "143"], str(exit_code(trace)), draft.says(f"why.{_way_out(trace)}"), trace)
+    return draft.one_of(["0", "2", "137", "143"], str(exit_code(trace)), draft.says(f"why.{_way_out(trace)}"), trace)
 
 
 def _way_out(trace: Trace) -> str:
     if trace.first(Kind.SHUTDOWN_BEGAN):
         return "too-slow" if trace.first(Kind.SIGKILL_SENT) else "cancelled" if trace.unserved else "drained"
+    if trace.scenario.service.runtime != "plain":
+        return trace.scenario.service.runtime
     return "dropped" if trace.first(Kind.SIGKILL_SENT) else "default"
 
 

@@ -71,12 +71,12 @@ def sidecar_signal(draft: Draft) -> Question:
 
 def routing_stops(draft: Draft) -> Question:
     dice = draft.dice
-    removed_by, lag = dice.choice(["deletion", "readiness"]), dice.randint(1, 4)
+    removed_by, lag = dice.choice(["deletion", "deletion", "readiness", "readiness", "exit"]), dice.randint(1, 4)
     period, threshold = dice.choice([5, 10]), dice.choice([2, 3])
     draft.state(f"removed-by.{removed_by}", {"routing.removed_by": removed_by, "pod.grace": 60})
     draft.state("unready-and-serving", {"service.keep_serving": 50, "service.drain_deadline": 55}, serves=50)
     probe = {"routing.probe_period": period, "routing.probe_threshold": threshold, "seed": dice.randrange(10**6)}
-    draft.settings |= probe | {"routing.propagation": lag, "traffic.api": {"rate": 2, "duration": 0.1}}
+    draft.settings |= probe | {"routing.propagation": lag, "traffic.api": {"rate": 2, "duration": 0}}
     trace = draft.simulate()
     # The probes keep a beat of their own, which is in the trace only if they mattered.
     failed = trace.first(Kind.PROBE_FAILED)
@@ -85,7 +85,7 @@ def routing_stops(draft: Draft) -> Question:
     draft.state("lag", lag=lag)
     removed, stops = (_next_tenth(trace.all(kind)[0]) for kind in (Kind.ENDPOINT_REMOVED, Kind.PROXY_CAUGHT_UP))
     unready = first + (threshold - 1) * period
-    slips = [0, lag, first + lag, unready + lag, unready + period + lag]
+    slips = [0, lag, first + lag, unready + lag, unready + period + lag, 50 + lag]
     return draft.figure("at", stops, slips, draft.says(f"why.{removed_by}", removed=removed, lag=lag), trace)
 
 

@@ -6,7 +6,7 @@
 from sim.model.kernel.calls import EINTR, OK, enter_call, finish_call
 from sim.model.kernel.delivery import get_stuck, settle
 from sim.model.kernel.lifecycle import reap, start_process, start_thread
-from sim.model.kernel.sending import block, exit_process, kill_all, send, set_action, unblock
+from sim.model.kernel.sending import block, die, exit_process, kill_all, send, set_action, unblock
 from sim.model.kernel.tasks import DEFAULT, IGNORE, Action, Call, Kernel, Process, Thread
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "Process",
     "Thread",
     "block",
+    "die",
     "enter_call",
     "exit_process",
     "finish_call",

@@ -142,7 +142,7 @@ def die(process: Process, signal: Signal, cause: EventId) -> None:
 
 def exit_process(process: Process, code: int, cause: EventId, signal: Signal = "") -> None:
     """End every thread. The process stays a zombie until its parent reaps it."""
-    process.alive, process.exit_code = False, code
+    process.alive, process.exit_code, process.killed_by = False, code, signal
     exited = process.record(Kind.PROCESS_EXITED, process.name, cause, "", signal, "", code)
     everyone = process.kernel.processes
     if process.pid == 1:

@@ -53,6 +53,7 @@ class Process:
         self.stopped = False
         self.alive = True
         self.exit_code: int | None = None
+        self.killed_by: Signal = ""
         self.zombies: deque[Process] = deque()  # children that have exited, until they are reaped
         self.on_exit: list[Callable[[EventId], None]] = []
 

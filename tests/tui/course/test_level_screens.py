@@ -88,14 +88,16 @@ async def test_a_repair_says_what_an_attempt_caused_and_holds_its_limits():
         task = prose(pilot.app.screen.level.task)
         assert reads(pilot, "killed by SIGKILL at 30.0 s")
         await pilot.press("right", "space")
-        assert reads(pilot, "✕ Goal: Still at most 10 requests lost") and reads(pilot, "✓ Goal: No check fails")
+        assert reads(pilot, "✕ Goal: Still at most 10 requests lost") and reads(
+            pilot, "drain-sufficed: the deadline ended"
+        )
         await pilot.press("enter", "1", "h", "enter")
         assert reads(pilot, "this level allows 5s .. 40s")
         await pilot.press("ctrl+u", "2", "4", "enter", "h", "h", "h")
         assert reads(pilot, "changes only service.drain_deadline") and reads(pilot, task)
         await pilot.press("space")
         assert reads(pilot, "Repaired! service.drain_deadline → 24s") and reads(pilot, task)
-        assert reads(pilot, "only because it served on until SIGKILL")
+        assert reads(pilot, "0 cut off, 9 cancelled with an answer")
         await pilot.press("v")
         assert isinstance(pilot.app.screen, ReplayScreen)
     assert solved("drain-deadline")

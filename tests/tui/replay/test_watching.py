@@ -60,8 +60,8 @@ async def test_the_mouse_scrubs_turns_tabs_selects_and_presses_keys():
         await click_on(pilot, "child 2")
         assert screen.deck.view.selected == "child-2"
         await click_on(pilot, "Checks")
-        await click_on(pilot, "jobs-safe")
-        assert screen.deck.view.selected == "jobs-safe"
+        await click_on(pilot, "drain-sufficed")
+        assert screen.deck.view.selected == "drain-sufficed"
         await click_on(pilot, "help")
         assert "hang a child now" in shown(pilot)
 

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from sim import linux
 from sim.errors import Unsupported
+from sim.protocol.runtimes import LAUNCHER_EXIT_CODE, LAUNCHER_LINGERS
 from sim.scenario.schema import Pod
+from sim.units import SECOND
 
 
 class Entry(NamedTuple):
@@ -21,14 +23,14 @@ def program(name: str) -> list[str]:
     return [sys.executable, "-I", "-S", str(Path(__file__).with_name(f"{name}.py"))]
 
 
-def entry_of(pod: Pod) -> Entry:
+def entry_of(pod: Pod, speed: float) -> Entry:
     match pod.entrypoint:
         case "exec":
             return Entry([])
         case "script-exec":
             return Entry(_script('exec "$@"'), replaced="sh")
         case "shell-bash":
-            return Entry([_find("bash"), "-c", '"$@"', "bash"], replaced="bash")
+            return Entry(_bash(), replaced="bash")
         case "shell-dash":
             return Entry([_find("dash"), "-c", '"$@"', "sh"], ("sh",))
         case "script":
@@ -38,13 +40,23 @@ def entry_of(pod: Pod) -> Entry:
         case "init-script":
             return Entry(_init() + _script(), ("init", "sh"))
         case "launcher":
-            return Entry(program("init") + _script(), ("launcher", "sh"))
+            return Entry(_npm(speed) + _script(), ("launcher", "sh"))
+        case "launcher-bash":
+            return Entry(_npm(speed) + _bash(), ("launcher",), replaced="bash")
     return Entry(_script(_trap(pod.stop_signal, waits=1 if pod.entrypoint == "trap-wait" else 2)), ("sh",))
 
 
 def _script(lines: str = '"$@"; exit $?') -> list[str]:
     """The `exit` keeps a shell from treating the app as the last word of `-c`, which it might exec."""
     return [shutil.which("dash") or _find("sh"), "-c", lines, "sh"]
+
+
+def _bash() -> list[str]:
+    return [_find("bash"), "-c", '"$@"', "bash"]
+
+
+def _npm(speed: float) -> list[str]:
+    return [*program("init"), "--npm", str(LAUNCHER_LINGERS / SECOND / speed), str(LAUNCHER_EXIT_CODE)]
 
 
 def _trap(signal: linux.Signal, waits: int) -> str:

@@ -53,7 +53,7 @@ class Pod:
 
     def __init__(self, scenario: Scenario, clock: Clock, stack: ExitStack) -> None:
         self._scenario, self._clock, self._own = scenario, clock, stack.enter_context
-        self._entry = entry_of(scenario.pod)
+        self._entry = entry_of(scenario.pod, clock.speed)
         self._errors = self._own(tempfile.TemporaryFile())  # noqa: SIM115
         self._line, theirs = map(self._own, socket.socketpair(type=socket.SOCK_SEQPACKET))
         self._heard: defaultdict[bytes, bool] = defaultdict(bool)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sim.model.pod import simulate
+from sim.protocol.runtimes import GO_EXIT_CODE, LAUNCHER_EXIT_CODE
 from sim.real import capacity
 from sim.real.namespace import NoNamespace, require_linux
 from sim.scenario.schema import Scenario
@@ -40,4 +41,8 @@ def _without_pid_1(forecast: Trace) -> Scenario | None:
     """The same pod with an entry point that is not PID 1, if no rule for PID 1 plays a part in the run."""
     by_pid_1 = [sent for sent in forecast.all(Kind.SIGNAL_SENT) if sent.detail == "kernel"]
     by_pid_1 += [dropped for dropped in forecast.all(Kind.SIGNAL_DROPPED) if dropped.detail == "pid-1"]
+    # npm and Go send themselves a signal, which only PID 1 survives.
+    by_pid_1 += [
+        each for each in forecast.all(Kind.CONTAINER_EXITED) if each.value in (LAUNCHER_EXIT_CODE, GO_EXIT_CODE)
+    ]
     return None if by_pid_1 else change(forecast.scenario, {"pod.share_pid_namespace": True})

@@ -32,7 +32,7 @@ class Supervisor:
         self.scenario, self.plan, self._clock, self._container = scenario, Plan(scenario), clock, container
         self.entries: list[Entry] = []
         self.journal = Journal(clock, Author.SUPERVISOR, self.entries.append)
-        signals = {scenario.pod.stop_signal, scenario.service.graceful_signal, *(s.signal for s in scenario.signals)}
+        signals = {scenario.service.graceful_signal, *scenario.sent}
         self.tree = ProcessTree(container, clock, self.journal, name_of, signals)
         self.kubelet = Kubelet(container, POD, clock, self.journal)
         self.proxies = Proxies(self.plan, target, clock, self.journal)

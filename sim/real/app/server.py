@@ -164,7 +164,7 @@ class Server:
         self._cut(attrgetter("is_stream"), "completed", cause)
 
     def cancel(self, cause: EventId) -> None:
-        self._cut(lambda _: True, "cancelled", cause)
+        self._cut(lambda _: True, "reset" if self._service.at_deadline == "cut" else "cancelled", cause)
 
     def lose_dependencies(self, cause: EventId | None) -> None:
         """Every request needs them to its end. Those that waited for a worker get one, and fail too."""

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 from sim import linux
 from sim.real import proc
+from sim.real.app.runtime import start_runtime
 from sim.real.app.signalfd import RECORD, open_signalfd
 from sim.real.app.world import World
 from sim.real.lab.subject import Call
@@ -43,6 +44,7 @@ class NoHandler:
         self._calls: list[Call] = []  # they own their sockets
         self.enter = self.call_on(self.silent_pipe)
         self.tasks: dict[str, str] = {}  # each thread's place in /proc, once it has set itself up
+        start_runtime(world)
         if self.service.fast_signal != "none":
             world.loop.add_reader(fast := open_signalfd(self.service.fast_signal), self._leave_at_once, fast)
         for name in self.threads:

@@ -62,6 +62,9 @@ class Peer:
 
     def answer(self, end: End, *, announce_close: bool) -> None:
         """After `Connection: close` it is the client that hangs up, which spreads the cost of a thousand closes."""
+        if end == "reset":
+            self.close()
+            return
         self.keep_alive &= not announce_close
         self._send(_rendered(end, not self.keep_alive, self._streaming))
         self.busy = self._streaming = False

@@ -59,6 +59,6 @@ class World:
         while (left := self.clock.on_the_wall(due) + (self.clock.zero or 0) - time.monotonic()) > 0:
             time.sleep(min(left, 3600))
 
-    def exit(self, cause: EventId) -> None:
-        self.record(Kind.PROCESS_EXITED, APP, cause, value=0)
-        os._exit(0)
+    def exit(self, cause: EventId, code: int = 0) -> None:
+        self.record(Kind.PROCESS_EXITED, APP, cause, value=code)
+        os._exit(code)

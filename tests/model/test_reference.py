@@ -8,7 +8,7 @@ from tests.model.reference.compare import events, rows
 from tests.model.reference.scenarios import choices, scenario
 from tests.model.reference.situations import situations
 
-SEEDS = range(800)
+SEEDS = range(1000)
 LEAST_RUNS = 5
 
 SITUATIONS = [
@@ -25,7 +25,7 @@ SITUATIONS = [
     "a begun stream was reset",
     "a waiting stream was reset",
     "a stream outlived the end of streams",
-    "cancelled by deadline-reached",
+    *[f"{end} by deadline-reached" for end in ("cancelled", "reset")],
     *[f"failed by {cause}" for cause in ("dependencies-closed", "container-exited")],
     *[f"refused by {cause}" for cause in ("admission-closed", "process-exited")],
     *[f"reset by {cause}" for cause in ("admission-closed", "idle-connections-closed", "process-exited")],
@@ -39,6 +39,7 @@ SITUATIONS = [
     "an arrival tied with the exit",
     "a completion tied with SIGKILL",
     *[f"arrivals in the drain with admission = {mode}" for mode in choices("service.admission")],
+    *[f"arrivals in the drain with removed_by = {mode}" for mode in choices("routing.removed_by")],
     *[f"an open connection used in the drain with keep_alive = {mode}" for mode in choices("service.keep_alive")],
     *[f"second_signal = {policy}" for policy in choices("service.second_signal")],
     *[

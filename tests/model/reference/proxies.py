@@ -13,6 +13,18 @@ from sim.trace.events import POD, Kind
 # Arrivals come after everything else that happens in an instant.
 LAST_OF_ALL = DEADLINE + 0.5
 
+WHAT_A_PROXY_SEES = {"refused": "refused", "reset": "reset", "rejected": 503, "cancelled": 503}
+ANY = ("GET", "POST-new", "POST-reused")
+# As recorded from nginx and HAProxy.
+RETRIED = {
+    "none": {},
+    "connect": {"refused": ANY},
+    "idempotent": {"refused": ANY, "reset": ("GET",)},
+    "status": {"refused": ANY, "reset": ("GET",), 503: ("GET",)},
+    "all-errors": {"refused": ANY, "reset": ("GET", "POST-new"), 503: ("GET",)},
+    "any-method": {"refused": ANY, "reset": ANY, 503: ANY},
+}
+
 
 class Connection:
     closed_at = closed_by = None
@@ -91,16 +103,9 @@ class Proxies:
         return [connection for pool in self.idle.values() for connection in pool if connection.closed_at is None]
 
     def consider_retry(self, request):
-        traffic, policy = self.traffic[request.traffic], self.routing.retry
+        traffic = self.traffic[request.traffic]
         half_sent = traffic.connection == "stream" and request.started_at is not None
-        if traffic.connection == "direct" or half_sent or policy == "none":
+        if traffic.connection == "direct" or half_sent or request.end not in WHAT_A_PROXY_SEES:
             return
-        match request.end:
-            case "refused":
-                request.retried = True
-            case "reset":
-                request.retried = policy != "connect" and traffic.idempotent
-            case "rejected":
-                request.retried = policy == "status"
-            case "cancelled":
-                request.retried = policy == "status" and traffic.idempotent
+        method = "GET" if traffic.idempotent else "POST-reused" if request.reused else "POST-new"
+        request.retried = method in RETRIED[self.routing.retry].get(WHAT_A_PROXY_SEES[request.end], ())

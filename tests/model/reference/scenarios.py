@@ -54,6 +54,8 @@ def scenario(seed):
         tables["jobs"] = {"consumers": 1, "duration": 1.5, "ack_takes": 0.5, "on_stop": dice.any_of("jobs.on_stop")}
     if dice.chance(0.1):
         tables["pod"]["entrypoint"] = dice.any_of("pod.entrypoint")
+    if dice.chance(0.03):
+        tables["service"] |= {"handler": "none", "runtime": dice.any_of("service.runtime")}
     if dice.tick == A_MICROSECOND:
         # The kubelet counts in seconds, and would let a million requests pass before its own SIGKILL.
         tables["signals"].append({"at": dice.ticks(8, 30), "signal": "SIGKILL"})
@@ -100,6 +102,7 @@ def _service(dice):
         "backlog": dice.choice([0, 1, 3, 100]),
         "serve_backlog": dice.chance(0.5),
         "drain_deadline": dice.ticks(0, 16, never=0.15),
+        "at_deadline": dice.any_of("service.at_deadline"),
         "second_signal": dice.any_of("service.second_signal"),
         "close_dependencies": "first" if dice.chance(0.12) else "last",
         "flush": dice.ticks(0, 4),
@@ -108,5 +111,5 @@ def _service(dice):
 
 
 def _signals(dice):
-    further = dice.choice([0, 0, 1, 2])
+    further = dice.choice([0, 0, 1, 2 if dice.tick == HALF_A_SECOND else 1])
     return [{"at": dice.ticks(0, 14), "signal": dice.choice(["SIGTERM"] * 3 + ["SIGKILL"])} for _ in range(further)]

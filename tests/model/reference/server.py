@@ -173,7 +173,10 @@ class Server:
 
     def cancel(self, cause):
         for visit in self.accepted():
-            self.answer(visit, "cancelled", cause)
+            if self.service.at_deadline == "cut":
+                self.end(visit, "reset", cause)
+            else:
+                self.answer(visit, "cancelled", cause)
         self.hand_out_workers()
 
     def lose_dependencies(self, cause):

@@ -76,6 +76,7 @@ def _modes(trace):
     late = [each for each in trace.requests if draining is not None and each.sent_at >= draining]
     if late:
         yield f"arrivals in the drain with admission = {service.admission}"
+        yield f"arrivals in the drain with removed_by = {routing.removed_by}"
     if any(each.reused for each in late):
         yield f"an open connection used in the drain with keep_alive = {service.keep_alive}"
     if trace.first(Kind.SIGNAL_REPEATED) and late:

@@ -185,6 +185,7 @@ class Server:
             request.started_at = min(request.started_at or 0, now)
             self._end(request, "failed", now, cause)
         self._replan(under_way)
+        self._pools.set_busy(now, [])  # These answers are out, even if a SIGKILL ends the app in this same instant.
         if self._broken_by is None:
             self._broken_by = cause
 

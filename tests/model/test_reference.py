@@ -7,6 +7,7 @@ from tests.model.reference import pod
 from tests.model.reference.compare import events, rows
 from tests.model.reference.scenarios import choices, scenario
 from tests.model.reference.situations import situations
+from tests.running import run
 
 SEEDS = range(1000)
 LEAST_RUNS = 5
@@ -62,3 +63,17 @@ def test_every_request_and_event_is_the_same_as_with_the_reference_server():
 def test_the_sample_goes_through_every_situation_several_times():
     runs = Counter(situation for seed in SEEDS for situation in situations(pod.simulate(scenario(seed))))
     assert {situation: runs[situation] for situation in SITUATIONS if runs[situation] < LEAST_RUNS} == {}
+
+
+def test_connections_are_left_stale_when_one_instants_sigkills_end_the_sidecar_and_then_the_app():
+    # The sidecar's death fails the request, and that answer frees its connection. The app's death then closes it.
+    changes = {
+        "pod.grace": 2,
+        "routing": {"propagation": 3, "notices_close": "never"},
+        "traffic.a": {"connection": "keep-alive", "in_flight": 1, "idle_connections": 0, "rate": 5, "duration": 60},
+        "service": {"handler": "none"},
+        "sidecar": {"kind": "ordinary", "exit_takes": "never"},
+    }
+    model = run(changes)
+    assert next(request for request in model.requests if request.sent_at > 2e6).end == "reset"
+    assert rows(model) == rows(pod.simulate(model.scenario))

@@ -8,7 +8,7 @@ from operator import attrgetter, mul
 from random import Random
 
 from sim.scenario.distributions import Drawn
-from sim.scenario.limits import expected_in_flight
+from sim.scenario.limits import expected_in_flight, refuse_unlucky_lag
 from sim.scenario.schema import Scenario, Traffic
 from sim.trace.requests import DIRECT, Request
 from sim.units import NEVER, SECOND, Micros
@@ -37,6 +37,7 @@ class Plan:
         [self.pre_stop] = self._draw("pre-stop", scenario.pod.pre_stop, 1)
         [self.flush] = self._draw("flush", scenario.service.flush, 1)
         self.propagation = self._draw("propagation", scenario.routing.propagation, scenario.routing.proxies)
+        refuse_unlucky_lag(scenario, max(self.propagation))
         self.child_exits = self._draw("children", scenario.children.exit_takes, scenario.children.count)
 
     def _draw(self, source: str, duration: Drawn, many: int) -> list[Micros]:

@@ -19,6 +19,10 @@ class Distribution(Struct, frozen=True):
     def average(self) -> float:
         raise NotImplementedError
 
+    def average_within(self, limit: Micros) -> float:
+        """The average if every longer time counted as `limit`. Only a heavy tail makes that much less."""
+        return min(self.average(), limit)
+
     def quantiles(self, chances: Iterable[float]) -> list[Micros]:
         raise NotImplementedError
 
@@ -37,6 +41,10 @@ class LogNormal(Distribution, frozen=True):
 
     def average(self) -> float:
         return self.median * exp(self.sigma**2 / 2)
+
+    def average_within(self, limit: Micros) -> float:
+        z = log(limit / self.median) / self.sigma
+        return self.average() * NormalDist().cdf(z - self.sigma) + limit * NormalDist().cdf(-z)
 
     def quantiles(self, chances: Iterable[float]) -> list[Micros]:
         return list(map(round, map(exp, map(NormalDist(log(self.median), self.sigma).inv_cdf, chances))))
@@ -91,6 +99,10 @@ class Samples(Distribution, frozen=True):
 
     def average(self) -> float:
         return fmean(self.samples)
+
+    def average_within(self, limit: Micros) -> float:
+        shorter = bisect(self.samples, limit)
+        return (sum(self.samples[:shorter]) + limit * (len(self.samples) - shorter)) / len(self.samples)
 
     def quantiles(self, chances: Iterable[float]) -> list[Micros]:
         samples, count = self.samples, len(self.samples)

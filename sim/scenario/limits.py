@@ -5,10 +5,11 @@ from msgspec.structs import astuple, replace
 from sim.errors import InputError, located
 from sim.scenario.distributions import MAX_SAMPLES, Samples, average, quantile
 from sim.scenario.schema import MAX_REQUESTS, Omitted, Scenario, Traffic
-from sim.units import NEVER, SECOND
+from sim.units import NEVER, SECOND, Micros
 
 MAX_JOBS = 100_000
 MAX_POOLS = 10_000
+UNLUCKY = 2  # how many times the limit one seed may draw
 # With `second_signal = "restart"` each further signal does the whole cleanup again, so these count once for each.
 MAX_RESTARTED_CHILDREN = 20_000
 MAX_RESTARTED_WORK = 10_000_000
@@ -70,6 +71,13 @@ def _refuse_over(count: float, limit: int, place: str) -> None:
             )
 
 
+def refuse_unlucky_lag(scenario: Scenario, lag: Micros) -> None:
+    """A distribution with no maximum can draw a lag far longer than `check_whole` has allowed for."""
+    arrivals = sum([traffic.rate for traffic in scenario.traffic.values()]) * lag / SECOND
+    if arrivals > UNLUCKY * MAX_REQUESTS:
+        _refuse_over(arrivals, MAX_REQUESTS, f"seed {scenario.seed}: routing.propagation × traffic")
+
+
 def expected_requests(scenario: Scenario) -> float:
     """At most this many on average, even if the pod lives until it is killed."""
     routing = scenario.routing
@@ -92,9 +100,10 @@ def expected_in_flight(traffic: Traffic) -> float:
 
 
 def _expected_jobs(scenario: Scenario) -> float:
-    jobs = scenario.jobs
-    cycle = average(jobs.duration) + (jobs.ack_takes if jobs.ack == "after" else 0)
-    return jobs.consumers * longest_life(scenario) / max(cycle, 1)
+    """One rare job that outlasts the pod does not make the many short ones any fewer."""
+    jobs, life = scenario.jobs, longest_life(scenario)
+    work = jobs.duration if isinstance(jobs.duration, int) else jobs.duration.average_within(life)
+    return jobs.consumers * life / max(work + (jobs.ack_takes if jobs.ack == "after" else 0), 1)
 
 
 def longest_life(scenario: Scenario) -> int:

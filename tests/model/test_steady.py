@@ -13,6 +13,7 @@ import pytest
 import sim
 from sim.plan import Plan
 from sim.scenario.schema import Scenario
+from sim.scenario.writing import to_toml
 from sim.units import SECOND
 
 PHI = NormalDist().cdf
@@ -72,3 +73,17 @@ def test_a_rare_long_request_is_common_among_those_that_the_deadline_cancels():
 @pytest.mark.parametrize(("duration", "rate"), [("2s", 0), ({"samples": [0]}, 50), ({"mean": 0}, 50)])
 def test_no_work_means_nothing_in_flight(duration, rate):
     assert time_left(steady(duration, rate)) == []
+
+
+def test_a_class_that_says_nothing_of_what_is_in_flight_is_steady():
+    omitted = sim.change(Scenario(), {"traffic.api": {"rate": 20, "duration": "2s"}})
+    assert time_left(omitted) == time_left(steady("2s", rate=20)) != []
+
+
+@pytest.mark.parametrize("traffic", [{"in_flight": 0}, {"duration": "never"}])
+def test_an_explicit_0_and_a_class_that_never_ends_stay_at_0_also_when_saved(tmp_path, traffic):
+    scenario = sim.change(Scenario(), {"traffic.api": {"rate": 20, **traffic}})
+    (tmp_path / "saved.toml").write_text(to_toml(scenario))
+    sim.save_trace(sim.simulate(scenario), tmp_path / "saved.jsonl")
+    for each in (scenario, sim.load(tmp_path / "saved.toml"), sim.load_trace(tmp_path / "saved.jsonl").scenario):
+        assert (each.traffic["api"].in_flight, time_left(each)) == (0, [])

@@ -55,6 +55,8 @@ def losses_line(losses: Mapping[Loss, int], total: int, *, brief: bool = False) 
 def verdict_line(headline: Headline, *, brief: bool = False) -> str:
     """Such as "passes; of 276 requests, 0 cut off, 6 cancelled with an answer"."""
     failed, losses = len(headline.named("fail")), losses_line(headline.losses, headline.requests, brief=brief)
+    if headline.checks["requests-settled"].verdict == "untested" and not any(headline.losses.values()):
+        losses = say("word.losses.no-request")
     if headline.flush_lost:
         losses = say("word.losses.flush", rest=losses)
     key = "fails" if failed else "no-check-fails" if headline.findings else "passes"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import count, cycle, islice, repeat
-from math import ceil, log
+from math import ceil, floor, log
 from operator import attrgetter, mul
 from random import Random
 
@@ -122,7 +122,7 @@ class _ClassArrivals:
                 break
         self.next_at = at
         work = self.durations.draw(self.traffic.duration, len(times))
-        return self._requests(list(map(int, times)), work, self.next_proxy)
+        return self._requests(list(map(floor, times)), work, self.next_proxy)
 
     def _requests(self, times: list[Micros], work: list[Micros], proxies: Iterator[int]) -> list[Request]:
         return list(map(Request, repeat(self.name, len(times)), self.numbers, proxies, times, work))

@@ -22,7 +22,7 @@ POLICIES: dict[Retry, Policy] = {
     "connect": Policy("all", "none", "none"),  # HAProxy with redispatch
     "idempotent": Policy("all", "idempotent", "none"),  # nginx by default
     "status": Policy("all", "idempotent", "idempotent"),  # nginx with http_503
-    "all-errors": Policy("all", "unless-reused", "idempotent"),  # HAProxy with redispatch and all-retryable-errors
+    "all-errors": Policy("all", "unless-reused", "idempotent"),  # HAProxy with all-retryable-errors, split POSTs
     "any-method": Policy("all", "all", "all"),  # nginx with http_503 and non_idempotent
 }
 

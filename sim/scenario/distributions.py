@@ -2,9 +2,9 @@
 
 from bisect import bisect
 from collections.abc import Iterable
-from itertools import accumulate
+from itertools import accumulate, repeat
 from math import exp, log, sqrt
-from statistics import NormalDist, fmean
+from statistics import NormalDist, _normal_dist_inv_cdf, fmean  # type: ignore[attr-defined]
 
 from msgspec import Struct
 
@@ -47,7 +47,9 @@ class LogNormal(Distribution, frozen=True):
         return self.average() * NormalDist().cdf(z - self.sigma) + limit * NormalDist().cdf(-z)
 
     def quantiles(self, chances: Iterable[float]) -> list[Micros]:
-        return list(map(round, map(exp, map(NormalDist(log(self.median), self.sigma).inv_cdf, chances))))
+        # This is `NormalDist.inv_cdf` without its checks, which cost a tenth of a small run.
+        logarithms = map(_normal_dist_inv_cdf, chances, repeat(log(self.median)), repeat(self.sigma))
+        return list(map(float.__round__, map(exp, logarithms)))
 
     def caught_running(self, chances: Iterable[float]) -> list[Micros]:
         stretch = exp(self.sigma**2)

@@ -4,9 +4,10 @@ import json
 import os
 from pathlib import Path
 
+STORED = Path(__file__).parents[1] / "fixtures"
 # `make record` sets RECORDINGS, to hold the model to fresh recordings in place of the stored ones.
-FOLDER = Path(os.environ.get("RECORDINGS", Path(__file__).parents[1] / "fixtures"))
+FOLDER = Path(os.environ.get("RECORDINGS", STORED))
 
 
-def read_recording(part, name):
-    return json.loads((FOLDER / part / f"{name}.json").read_text(encoding="utf-8"))
+def read_recording(part, name, folder=FOLDER):
+    return json.loads((folder / part / f"{name}.json").read_text(encoding="utf-8"))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import pytest
 
 from sim.trace.requests import Request
-from tests.model.recordings import read_recording
+from tests.model.recordings import STORED, read_recording
 from tests.running import run
 
 # The value of `routing.retry` for each recorded set-up.
@@ -85,6 +85,15 @@ def test_the_model_retries_what_the_proxy_did(config, failure):
     for row in rows:
         really_retried = row["seen_by_healthy"] > 0
         assert model_retries(retry_for(row), failure, IDEMPOTENT[row["method"]]) == {really_retried}, row
+
+
+def test_a_client_that_splits_its_requests_got_the_rule_in_between():
+    """Whether HAProxy had the whole request was a race in this recording. `all-errors` is how that race went."""
+    rows = read_recording("proxy", "split-requests", STORED)["rows"]
+    assert {row["failure"] for row in rows} == set(FAILURES)
+    for row in rows:
+        really_retried = row["seen_by_healthy"] > 0
+        assert model_retries("all-errors", row["failure"], IDEMPOTENT[row["method"]]) == {really_retried}, row
 
 
 def test_every_row_is_accounted_for():

@@ -17,7 +17,7 @@ from platformdirs import user_data_path
 
 from sim.errors import InputError
 from sim.message import Statement
-from sim.reading.files import MEGABYTE, write_whole
+from sim.reading.files import MEGABYTE, decode, write_whole
 
 FORMAT = 1
 MAX_BYTES = 10 * MEGABYTE
@@ -144,10 +144,12 @@ class ProgressFile:
     def _read(self) -> Progress:
         """Raises ValueError if the file is damaged."""
         try:
-            with self.path.open(encoding="utf-8-sig") as file:
-                text = file.read(MAX_BYTES)
+            with self.path.open("rb") as file:  # not `read_text`, after which the file may not be replaced
+                text = decode(file.read(MAX_BYTES))
         except FileNotFoundError:
             return Progress()
+        except InputError as error:
+            raise ValueError("not text") from error
         if msgspec.json.decode(text, type=_Version).format > FORMAT:
             raise InputError("{path} is from a newer gracelab, and is left as it is", path=str(self.path))
         return msgspec.json.decode(text, type=Progress)

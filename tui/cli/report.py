@@ -16,6 +16,7 @@ from sim.analysis.narration import describe, key_moments
 from sim.trace.trace import Trace
 from sim.units import show_time
 from sim.whatif.fixes import Fix, find_fixes
+from tui.cli import status
 from tui.cli.output import console, marked, print_json
 from tui.marks import AMBER, GREEN, GREY, MARKS
 from tui.text import say
@@ -31,7 +32,7 @@ def finish(trace: Trace, save: Path | None, as_json: bool) -> None:
     else:
         print_run(trace)
     if failed_checks(trace):
-        raise typer.Exit(1)
+        raise typer.Exit(status.FAILED)
 
 
 def print_run(trace: Trace) -> None:

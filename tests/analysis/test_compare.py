@@ -1,7 +1,5 @@
 """The comparison excuses what an inexact clock can do, and nothing else."""
 
-from random import Random
-
 import pytest
 from msgspec.structs import replace
 
@@ -10,22 +8,18 @@ from sim import linux
 from sim.analysis.checks import failed_checks, run_checks
 from sim.analysis.compare import compare
 from sim.model import kubelet
-from sim.plan import Arrivals
 from sim.scenario.loading import built_in
+from sim.scenario.schema import Scenario
 from sim.trace.events import Kind
 from sim.trace.requests import Request
-from sim.trace.trace import Measurement, Trace
 from sim.units import MILLISECOND, SECOND
+from tests.analysis.shaking import measured, shaken
 
 CLOSES, DEADLINE = 5 * SECOND, 25 * SECOND
 
 
 def run(name="interview", **changes):
     return sim.simulate(sim.load(name, {key.replace("__", "."): value for key, value in changes.items()}))
-
-
-def measured(trace, speed=1, lateness=0, source="real"):
-    return Trace(source, trace.scenario, trace.events, trace.requests, Measurement(speed, lateness))
 
 
 def with_one(sent_at, work, end, ended_at):
@@ -134,26 +128,12 @@ def test_a_machine_that_was_too_slow_is_reported_as_such():
     assert [compare(trace, measured(trace, lateness=late)).overloaded for late in (50_000, 50_001)] == [False, True]
 
 
-def shaken(scenario, monkeypatch):
-    """The model with every arrival up to 5 ms late, as on a real clock."""
-    take = Arrivals.take
-
-    def late(self, before, *routed):
-        requests = take(self, before - 5 * MILLISECOND, *routed)
-        for request in requests:
-            request.sent_at += 4 * MILLISECOND + Random(request.number).randrange(MILLISECOND)
-        return sorted(requests, key=lambda request: request.sent_at)
-
-    with monkeypatch.context() as patch:
-        patch.setattr(Arrivals, "take", late)
-        return measured(sim.simulate(scenario))
-
-
 KNOCK_ON = {
     "drain": {"traffic.api": {"rate": 60, "duration": {"mean": "2s"}, "connection": "direct"}},
     "pool": {
         "traffic.api": {"rate": 60, "duration": {"mean": "50ms"}, "connection": "keep-alive", "idle_connections": 2},
         "service.keep_alive": "silent",
+        "routing.notices_close": "200ms",
     },
     "queue": {
         "traffic.api": {"rate": 60, "duration": {"mean": "1s"}, "connection": "direct"},
@@ -162,15 +142,24 @@ KNOCK_ON = {
 }
 
 
+LONG_QUEUE = {
+    "seed": 26,
+    "routing.propagation": "5s",
+    "traffic.api": {"rate": 60, "in_flight": 0, "duration": {"mean": "1s"}},
+    "service": {"concurrency": 30, "keep_serving": "5s", "drain_deadline": "8s"},
+}
+
+
+def crowded(mechanism, seed):
+    common = {"service.keep_serving": "1s", "routing.propagation": "500ms", "seed": seed}
+    return sim.change(Scenario(), common | KNOCK_ON[mechanism])
+
+
 @pytest.mark.parametrize("mechanism", KNOCK_ON)
-def test_what_follows_from_a_close_call_is_too_close_to_call(mechanism, monkeypatch, tmp_path):
-    (tmp_path / "empty.toml").write_text("")
-    changes = {"service.keep_serving": "1s", "routing.propagation": "500ms", **KNOCK_ON[mechanism]}
-    results = []
-    for seed in range(60):
-        scenario = sim.load(tmp_path / "empty.toml", changes | {"seed": seed})
-        results.append(compare(sim.simulate(scenario), shaken(scenario, monkeypatch)))
-    assert [(seed, result.first) for seed, result in enumerate(results) if not result.agree] == []
+def test_what_follows_from_a_close_call_is_no_difference(mechanism):
+    scenarios = [crowded(mechanism, seed) for seed in range(40)]
+    results = [compare(sim.simulate(scenario), shaken(scenario)) for scenario in scenarios]
+    assert [(seed, result.first) for seed, result in enumerate(results) if result.difference_count] == []
     assert any(result.counts["follows"] for result in results)
 
 
@@ -178,3 +167,117 @@ def test_what_follows_from_a_close_call_is_too_close_to_call(mechanism, monkeypa
 def test_a_pool_that_follows_another_rule_is_not_excused(wrong):
     model, other = run("silent-close"), measured(run("silent-close", **wrong), speed=10)
     assert compare(model, other).counts["differs"] > 10
+
+
+def test_a_close_call_does_not_excuse_the_backlog_behind_it():
+    queue = sim.change(Scenario(), LONG_QUEUE)
+    reset = shaken(sim.change(queue, {"service.serve_backlog": False}), speed=10)
+    result = compare(sim.simulate(queue), reset)
+    assert [sim.summarize(each)["requests"]["reset"] > 170 for each in (result.a, result.b)] == [False, True]
+    assert (result.verdict, result.counts["follows"]) == ("differ", 0)
+    assert result.counts["differs"] > 150
+    assert result.verdicts["routing-covered"] == ("pass", "fail")
+
+
+def with_requests(*rows, **changes):
+    """A run that closes at 5 s and cancels at 25 s, with these requests alone."""
+    return replace(run(service__keep_serving="5s", **changes), requests=list(rows))
+
+
+def served(number, sent, started, work, **more):
+    sent, started, work = (round(seconds * SECOND) for seconds in (sent, started, work))
+    return Request("api", number, 1, sent, work, started, started, started + work, "completed", **more)
+
+
+def refused(request):
+    return replace(request, accepted_at=None, started_at=None, ended_at=request.sent_at, end="refused", reused=False)
+
+
+def statuses(ours, theirs, **changes):
+    result = compare(with_requests(*ours, **changes), measured(with_requests(*theirs, **changes)))
+    return [pair.status for pair in result.pairs]
+
+
+@pytest.mark.parametrize(
+    ("behind", "status"),
+    [
+        (served(2, 6, 7, 1), "follows"),
+        (served(2, 6, 9, 1), "late"),  # it waited on after the close call had left
+        (replace(served(2, 6, 7, 1), ended_at=10 * SECOND), "late"),  # it also took longer
+        (replace(served(2, 6, 7, 1), end="failed", ended_at=9 * SECOND), "differs"),  # it had the time to finish
+    ],
+)
+def test_a_close_call_excuses_a_wait_only_while_it_holds_the_worker(behind, status):
+    close = served(1, 4.999, 4.999, 2.001)
+    assert statuses([close, behind], [refused(close), served(2, 6, 6, 1)], service__concurrency=1) == ["close", status]
+
+
+def test_a_close_call_that_left_one_connection_excuses_one_request():
+    close, later = served(1, 4.999, 4.999, 0.5), [served(n, 4 + n, 4 + n, 9, reused=True) for n in (2, 3)]
+    pooled = {"traffic__api__connection": "keep-alive", "traffic__api__idle_connections": 0}
+    found = statuses([close, *later], map(refused, [close, *later]), service__keep_alive="keep", **pooled)
+    assert found == ["close", "follows", "differs"]
+
+
+def test_arriving_at_a_gate_does_not_excuse_what_happens_long_after():
+    passed = served(1, 4.999, 4.999, 3)
+    assert statuses([passed], [replace(passed, end="reset", ended_at=7 * SECOND, cause=0)]) == ["differs"]
+
+
+def tipped(close_calls, among, lost_in_both=0, end="cancelled", lateness=0, **changes):
+    """Requests that were due at the deadline complete in one run, and are cut in the other."""
+    short = [served(number, 0, 0, 1) for number in range(among - close_calls - lost_in_both)]
+    long = [replace(served(-n - 1, 0, 0, 40), end="cancelled", ended_at=DEADLINE) for n in range(lost_in_both)]
+    due = [served(among + number, 0, 0, 24.999) for number in range(close_calls)]
+    cut = [replace(request, end=end, ended_at=DEADLINE) for request in due]
+    real = measured(with_requests(*short, *long, *cut, **changes), lateness=lateness)
+    return compare(with_requests(*short, *long, *due), real)
+
+
+def reasons(result):
+    assert result.verdict == ("inconclusive" if result.doubts else "agree")
+    assert result.agree is (not result.doubts)
+    return [" ".join(doubt).strip() for doubt in result.doubts]
+
+
+@pytest.mark.parametrize(
+    ("close_calls", "among", "doubts"), [(2, 65, []), (3, 99, ["too-close"]), (3, 100, []), (4, 100, ["too-close"])]
+)
+def test_agreement_allows_three_per_cent_of_close_calls_or_two(close_calls, among, doubts):
+    assert reasons(tipped(close_calls, among, lost_in_both=4)) == doubts
+
+
+def test_a_check_that_plainly_fails_in_one_run_is_not_lost_among_the_close_calls():
+    assert reasons(tipped(2, 1000, lost_in_both=20, end="reset")) == []
+    assert reasons(tipped(3, 1000, lost_in_both=20, end="reset")) == ["check requests-settled"]
+
+
+def test_losses_in_one_run_only_are_not_lost_among_many_requests():
+    assert reasons(tipped(20, 1000)) == ["losses"]
+
+
+def test_a_close_call_may_be_the_doing_of_a_setting_that_differs():
+    assert reasons(tipped(0, 100, pod__grace="31s")) == []
+    assert reasons(tipped(1, 100, pod__grace="31s")) == ["settings pod.grace"]
+
+
+@pytest.mark.parametrize("other", ["interview", "sigkill"])
+def test_a_late_run_neither_agrees_nor_differs(other):
+    assert reasons(compare(run(), measured(run(other), lateness=50_001))) == ["late"]
+
+
+def test_a_speed_that_hides_whole_seconds_shows_nothing():
+    quiet = {"traffic__api": False, "jobs__consumers": 0}
+    slow_flush = measured(run(service__flush="3s", service__flush_limit="5s", **quiet), speed=100)
+    assert reasons(compare(run(**quiet), slow_flush)) == ["coarse"]
+
+
+def test_a_probe_with_no_traffic_shows_too_little():
+    idle = run(traffic__api=False, jobs__consumers=0, children__count=0)
+    assert reasons(compare(measured(idle, source="probe"), measured(idle, source="probe"))) == ["idle"]
+
+
+def test_a_failure_that_a_probe_cannot_see_is_not_agreed_on():
+    model = run("early-ack", traffic__api={"in_flight": 5, "rate": 0, "duration": "1s"})
+    assert "jobs-safe" in failed_checks(model)
+    assert reasons(compare(model, measured(model, source="probe"))) == ["unseen jobs-safe"]

@@ -1,15 +1,19 @@
 """`gracelab compare`, in print and on its screen."""
 
 import asyncio
+from typing import get_args
 
 import pytest
 from msgspec.structs import replace
 from rich.cells import cell_len
 
 import sim
+from sim.analysis.compare import compare
+from sim.analysis.compare.doubts import Doubt, Reason
 from sim.trace.trace import Measurement
 from tui import text
 from tui.app import GracelabApp
+from tui.comparison import words
 from tui.screens.compare import CompareScreen
 from tui.screens.replay import ReplayScreen
 
@@ -34,7 +38,26 @@ def test_one_real_trace_meets_the_model_and_close_calls_are_counted(gracelab, me
     data = result.json
     assert (result.status, data["agree"], data["a"]["source"], data["b"]["source"]) == (0, True, "model", "real")
     assert (data["too_close"], data["close_calls"][0]["b"]["end"], data["first_difference"]) == (1, "completed", None)
+    assert data["verdict"] == "agree"
     assert "the runs agree · 1 of 276 requests too close to call" in gracelab("compare", measured).out
+
+
+def test_a_late_run_is_inconclusive_in_print_and_in_json(gracelab, tmp_path):
+    late = replace(run(), source="real", measurement=Measurement(lateness=80_000))
+    sim.save_trace(late, tmp_path / "late.jsonl")
+    printed, data = gracelab("compare", tmp_path / "late.jsonl"), gracelab("compare", tmp_path / "late.jsonl", "--json")
+    assert (printed.status, data.status, data.json["verdict"], data.json["agree"]) == (4, 4, "inconclusive", False)
+    assert [doubt["reason"] for doubt in data.json["doubts"]] == ["late"]
+    assert "? inconclusive" in printed.out.splitlines()[-1] and "could not keep time" in printed.out
+    [screen] = on_screen(run(), late)
+    assert "? inconclusive" in screen.splitlines()[0] and "could not keep time" in screen
+
+
+@pytest.mark.parametrize("language", text.LANGUAGES)
+def test_every_doubt_is_put_in_words(language):
+    text.set_language(language)
+    result = compare(run(), run())
+    assert len({words.reason(result, Doubt(reason, "x")) for reason in get_args(Reason)}) == len(get_args(Reason))
 
 
 def test_set_changes_the_scenario_beside_a_trace_and_never_a_trace(gracelab, measured):

@@ -7,8 +7,9 @@ from typing import Annotated, Any
 import typer
 
 import sim
-from sim.analysis.close_calls import EXCUSED
-from sim.analysis.compare import Comparison, Difference, Side, compare, difference_of
+from sim.analysis.compare import Comparison, compare
+from sim.analysis.compare.differences import Difference, Side, difference_of
+from sim.analysis.compare.pairs import EXCUSED
 from sim.errors import located
 from sim.trace.trace import Trace
 from sim.units import NEVER, to_seconds
@@ -33,6 +34,8 @@ from tui.text import say
 from tui.widgets.lines import MUTED, Line, Run, hanging, to_text
 
 MOST_PRINTED, MOST_IN_JSON = 8, 1_000
+INCONCLUSIVE = 4
+_STATUS = {"agree": 0, "differ": 1, "inconclusive": INCONCLUSIVE}
 
 Other = Annotated[
     str | None, typer.Argument(metavar="[OTHER]", help=say("compare.help.other"), autocompletion=complete_scenario)
@@ -62,8 +65,7 @@ def command(
         print_json(_as_data(result))
     elif not screen:
         _print(result)
-    if not result.agree:
-        raise typer.Exit(1)
+    raise typer.Exit(_STATUS[result.verdict])
 
 
 def _open(sources: list[str], assignments: list[str] | None, seed: int | None) -> list[Trace]:
@@ -103,6 +105,7 @@ def _print(result: Comparison) -> None:
         tables.requests(result),
         _differences(result, width),
         hanging([Run(" ")], rules, width, MUTED) if (rules := words.rules(result)) else [],
+        words.doubts(result, width),
     ]
     for line in words.paragraphs(*parts, [[Run(" "), *words.verdict(result)]]):
         text = to_text(line)
@@ -111,7 +114,7 @@ def _print(result: Comparison) -> None:
 
 
 def _differences(result: Comparison, width: int) -> list[Line]:
-    if result.agree:
+    if not result.difference_count:
         return []
     lines = [[Run(" " + say("compare.title.differences"), "bold")]]
     for difference in islice(result.differences(), MOST_PRINTED):
@@ -125,7 +128,9 @@ def _as_data(result: Comparison) -> dict[str, Any]:
     differences = [_difference(each) for each in islice(result.differences(), MOST_IN_JSON)]
     close = islice((pair for pair in result.pairs if pair.status in EXCUSED), MOST_IN_JSON)
     return {
+        "verdict": result.verdict,
         "agree": result.agree,
+        "doubts": [doubt._asdict() | {"text": words.reason(result, doubt)} for doubt in result.doubts],
         "a": sim.summarize(result.a),
         "b": sim.summarize(result.b),
         "requests": {"total": len(result.pairs)} | {status: result.counts[status] for status in tables.SIGNS},

@@ -2,12 +2,14 @@
 
 from collections import Counter
 
-from sim.analysis.close_calls import Pair, Status
-from sim.analysis.compare import Comparison, Side, difference_of
+from sim.analysis.compare import Comparison
+from sim.analysis.compare.checks import is_unseen
+from sim.analysis.compare.differences import Side, difference_of
+from sim.analysis.compare.pairs import Pair, Status
 from sim.analysis.outcomes import child_ends, count_requests, exit_code, job_outcomes
 from sim.trace.events import POD, Kind
 from sim.trace.trace import Trace
-from tui.comparison.words import APART, CLOSE, TAGS, exact, outcome
+from tui.comparison.words import APART, CLOSE, TAGS, UNKNOWN, exact, outcome
 from tui.text import say
 from tui.widgets.lines import FAINT, MUTED, Line, Run, fit, glyph
 
@@ -36,7 +38,8 @@ def _times(result: Comparison) -> list[Line]:
         times = [run.time_of(kind, POD) for run in (result.a, result.b)]
         if times != [None, None]:
             a, b = ([Run("–", MUTED) if time is None else Run(exact(time))] for time in times)
-            lines.append(row(say(f"compare.{name}"), a, APART if kind in apart else _SAME, b))
+            sign = CLOSE if result.drain_moved and kind is Kind.CONTAINER_EXITED else _SAME
+            lines.append(row(say(f"compare.{name}"), a, APART if kind in apart else sign, b))
     return lines
 
 
@@ -57,7 +60,8 @@ def _ends(result: Comparison) -> list[Line]:
     for topic, name, ends_of in (("job", "jobs", _job_ends), ("child", "children", child_ends)):
         a, b = (_counted(Counter(ends_of(run).values())) for run in runs)
         if a or b:
-            lines.append(row(say(f"word.{name}"), a, APART if topic in apart else _SAME, b))
+            # Only a probe can have nothing to say of them without that being a difference.
+            lines.append(row(say(f"word.{name}"), a, APART if topic in apart else _SAME if a and b else UNKNOWN, b))
     return lines
 
 
@@ -75,11 +79,13 @@ def _counted(ends: Counter[str]) -> Line:
 
 
 def _checks(result: Comparison) -> list[Line]:
+    """Each run's own verdicts, so that one which a close call tipped stays in sight."""
     apart = {each.subject for each in result.others if each.topic == "check"}
-    return [
-        row(name, outcome(Side(a)), APART if name in apart else _SAME, outcome(Side(b)))
-        for name, (a, b) in result.verdicts.items()
-    ]
+    lines = []
+    for name, (a, b) in result.own_verdicts.items():
+        sign = _SAME if a == b else UNKNOWN if is_unseen(result.a, result.b, (a, b)) else CLOSE
+        lines.append(row(name, outcome(Side(a)), APART if name in apart else sign, outcome(Side(b))))
+    return lines
 
 
 def request_row(pair: Pair, head: str, timed: bool) -> Line:

@@ -1,7 +1,10 @@
 """What is compared, whether it agrees, and each difference in a sentence."""
 
-from sim.analysis.compare import Comparison, Difference, Side
+from sim.analysis.compare import Comparison
+from sim.analysis.compare.differences import Difference, Side
+from sim.analysis.compare.doubts import MOST_EXCUSED, Doubt
 from sim.analysis.narration import describe
+from sim.analysis.outcomes import count_requests
 from sim.reading.names import printable
 from sim.scenario.settings import settings
 from sim.scenario.writing import inline
@@ -14,6 +17,7 @@ from tui.widgets.lines import MUTED, Line, Run, hanging
 
 TAGS = Run("A ", f"bold {BLUE}"), Run("B ", f"bold {PURPLE}")
 CLOSE, APART = Run("≈", f"bold {AMBER}"), Run("≠", f"bold {RED}")
+UNKNOWN = Run(MARKS["inconclusive"].glyph, f"bold {MARKS['inconclusive'].colour}")
 
 
 def exact(time: Micros) -> str:
@@ -34,23 +38,41 @@ def name_line(tag: Run, trace: Trace) -> Line:
 
 
 def verdict(result: Comparison) -> Line:
-    if result.agree:
-        line = [Run(f"✓ {say('compare.agree')}", f"bold {GREEN}")]
-    else:
-        line = [Run(f"≠ {say('compare.differ', count=result.difference_count)}", f"bold {RED}")]
+    mark = {"agree": Run("✓", f"bold {GREEN}"), "differ": APART, "inconclusive": UNKNOWN}[result.verdict]
+    line = [Run(f"{mark.text} {say(f'compare.{result.verdict}', count=result.difference_count)}", mark.style)]
     if result.slack:
         close = say("compare.too-close", close=result.too_close, total=len(result.pairs))
         line += [Run(" · ", MUTED), Run(close, MUTED)]
     return line
 
 
+def reason(result: Comparison, doubt: Doubt) -> str:
+    """Why the comparison is inconclusive, and what to do about it."""
+    return say(
+        f"compare.doubt.{doubt.reason}",
+        subject=printable(doubt.subject),
+        close=result.too_close,
+        total=len(result.pairs),
+        share=MOST_EXCUSED,
+        a=count_requests(result.a)["lost"],
+        b=count_requests(result.b)["lost"],
+        **_exactness(result),
+    )
+
+
+def doubts(result: Comparison, width: int, most: int | None = None) -> list[Line]:
+    head = [Run(" "), UNKNOWN, Run(" ")]
+    return [line for doubt in result.doubts[:most] for line in hanging(head, reason(result, doubt), width)]
+
+
 def rules(result: Comparison) -> str:
     """How exact the comparison was."""
-    if not result.slack:
-        return ""
-    lateness = max(run.measurement.lateness for run in (result.a, result.b) if run.measurement)
-    times = {"tolerance": exact(result.tolerance), "slack": exact(result.slack), "lateness": exact(lateness)}
-    return say("compare.overloaded" if result.overloaded else "compare.rules", **times)
+    return say("compare.rules", **_exactness(result)) if result.slack else ""
+
+
+def _exactness(result: Comparison) -> dict[str, str]:
+    lateness = max((run.measurement.lateness for run in (result.a, result.b) if run.measurement), default=0)
+    return {"tolerance": exact(result.tolerance), "slack": exact(result.slack), "lateness": exact(lateness)}
 
 
 def changed_settings(result: Comparison) -> list[Line]:

@@ -4,7 +4,8 @@ from itertools import chain
 
 from textual import events
 
-from sim.analysis.compare import Comparison, Difference
+from sim.analysis.compare import Comparison
+from sim.analysis.compare.differences import Difference
 from sim.units import Micros
 from tui.comparison import tables, words
 from tui.comparison.lanes import MARGIN, PairedLanes
@@ -62,17 +63,20 @@ class Board(Canvas):
         return [*line, Run("─" * (width - width_of(line + notes) - 1), FAINT), *notes, Run("─", FAINT)]
 
     def _foot(self, width: int) -> list[Line]:
-        """The selected difference in words."""
+        """The first reason for an inconclusive verdict, and the selected difference in words."""
+        doubt = words.doubts(self._result, width, most=1)
         if not (difference := self.difference):
-            return []
+            return doubt
         place = f" ≠ {self._cursors[DIFFERENCES].index + 1:,}/{self._result.difference_count:,} "
-        return hanging([Run(place, f"bold {RED}", "screen.next_difference")], words.sentence(difference), width)[:2]
+        head = [Run(place, f"bold {RED}", "screen.next_difference")]
+        return doubt + hanging(head, words.sentence(difference), width)[:2]
 
     def _page(self, width: int, room: int) -> list[Line]:
         rules = words.rules(self._result)
         exactness = hanging([Run(" ")], rules, width, MUTED) if rules else []
         if self.tab == OUTCOMES:
-            lines = words.paragraphs(self._settings, self._outcomes, self._requests, exactness)
+            doubts = words.doubts(self._result, width) if self._result.doubts[1:] else []
+            lines = words.paragraphs(self._settings, self._outcomes, self._requests, exactness, doubts)
         else:
             lines = self._pointer(width) + self._lanes.draw(width, self.playhead)
             for extra in (self._settings, self._requests, exactness):

@@ -1,22 +1,15 @@
-"""Two runs side by side: whether they agree, and where they part. docs/compare.md gives the rules."""
+"""What can differ between two runs, and how each difference is found."""
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal, NamedTuple
 
-import msgspec
-
-from sim.analysis.checks import Verdict, run_checks
-from sim.analysis.close_calls import EXCUSED, CloseCalls, Pair, Status
+from sim.analysis.compare.pairs import Pair
 from sim.analysis.outcomes import child_ends, exit_code, job_outcomes
 from sim.trace.events import POD, Event, Kind
 from sim.trace.requests import Request
 from sim.trace.trace import Trace
-from sim.units import MILLISECOND, NEVER, Micros
-
-SAME_TIME_ON_THE_WALL = 50 * MILLISECOND
+from sim.units import NEVER, Micros
 
 # The events whose times are compared. A probe sees only the first few.
 _FROM_OUTSIDE = (Kind.HOOK_ENDED, Kind.STOP_SIGNAL_SENT, Kind.SIGKILL_SENT, Kind.CONTAINER_EXITED)
@@ -47,81 +40,7 @@ class Difference(NamedTuple):
     at: Micros  # when it first shows; NEVER for what is judged after the run
 
 
-@dataclass(frozen=True)
-class Comparison:
-    a: Trace
-    b: Trace
-    tolerance: Micros  # two times that are no further apart are the same
-    slack: Micros  # a request that is no further from a boundary is too close to call
-    pairs: list[Pair]  # every request of either run, in order of sending
-    counts: Counter[Status]
-    verdicts: dict[str, tuple[Verdict, Verdict]]  # without the requests that are too close to call
-    others: list[Difference]  # all but those of requests, in order of time
-
-    @property
-    def agree(self) -> bool:
-        return not self.difference_count
-
-    @property
-    def difference_count(self) -> int:
-        return len(self.others) + self.counts["differs"] + self.counts["late"]
-
-    @property
-    def too_close(self) -> int:
-        return self.counts["close"] + self.counts["follows"]
-
-    @property
-    def overloaded(self) -> bool:
-        """A timer was later than the tolerance, so a difference may be the machine's and not the service's."""
-        return any(run.measurement and run.measurement.lateness > self.tolerance for run in (self.a, self.b))
-
-    @cached_property
-    def _in_order(self) -> list[Difference | Pair]:
-        found: list[Difference | Pair] = [*self.others, *(p for p in self.pairs if p.status in ("differs", "late"))]
-        return sorted(found, key=lambda each: _parts_at(each) if isinstance(each, Pair) else each.at)
-
-    def difference(self, index: int) -> Difference:
-        """Counted in order of time."""
-        found = self._in_order[index]
-        return difference_of(found) if isinstance(found, Pair) else found
-
-    def differences(self) -> Iterator[Difference]:
-        return map(self.difference, range(self.difference_count))
-
-    @property
-    def first(self) -> Difference | None:
-        """The first point where the runs part."""
-        return next(self.differences(), None)
-
-
-def compare(a: Trace, b: Trace) -> Comparison:
-    speed = max((run.measurement.speed for run in (a, b) if run.measurement), default=1)
-    tolerance, slack = round(SAME_TIME_ON_THE_WALL * speed), max(a.slack, b.slack)
-    pairs = _pair_up(a, b, tolerance)
-    drain_moved = bool(slack) and CloseCalls(a, b, pairs, slack).excuse(tolerance)
-    verdicts = _verdicts(a, b, pairs)
-    times = _Times(a, b, tolerance, slack, drain_moved)
-    others = [*times.events(), *times.jobs(), *times.children(), *_results(a, b, verdicts)]
-    others.sort(key=lambda difference: difference.at)
-    return Comparison(a, b, tolerance, slack, pairs, Counter([pair.status for pair in pairs]), verdicts, others)
-
-
-def _pair_up(a: Trace, b: Trace, tolerance: Micros) -> list[Pair]:
-    unmatched = {(request.traffic, request.number): request for request in b.requests}
-    pairs = []
-    for ours in a.requests:
-        theirs = unmatched.pop((ours.traffic, ours.number), None)
-        status: Status = "differs"
-        if theirs and ours.end == theirs.end and ours.retried == theirs.retried:
-            status = "same" if abs(ours.ended_at - theirs.ended_at) <= tolerance else "late"
-        pairs.append(Pair(ours, ours, theirs, status))
-    if unmatched:
-        pairs += [Pair(theirs, None, theirs, "differs") for theirs in unmatched.values()]
-        pairs.sort(key=lambda pair: pair.request.sent_at)
-    return pairs
-
-
-def _parts_at(pair: Pair) -> Micros:
+def parts_at(pair: Pair) -> Micros:
     return min(pair.a.ended_at, pair.b.ended_at) if pair.a and pair.b else pair.request.sent_at
 
 
@@ -129,33 +48,21 @@ def difference_of(pair: Pair) -> Difference:
     def side(request: Request | None) -> Side | None:
         return Side(request.end or "", request.ended_at, retried=request.retried) if request else None
 
-    return Difference("request", pair.request.name, side(pair.a), side(pair.b), _parts_at(pair))
+    return Difference("request", pair.request.name, side(pair.a), side(pair.b), parts_at(pair))
 
 
-def _verdicts(a: Trace, b: Trace, pairs: list[Pair]) -> dict[str, tuple[Verdict, Verdict]]:
-    """Both runs are judged on the same requests, and with the same slack."""
-    called = [pair for pair in pairs if pair.status not in EXCUSED]
-    measurement = max(a, b, key=lambda run: run.slack).measurement
-    ours, theirs = (
-        run_checks(msgspec.structs.replace(run, requests=requests, measurement=measurement))
-        for run, requests in ((a, [p.a for p in called if p.a]), (b, [p.b for p in called if p.b]))
-    )
-    return {name: (ours[name].verdict, theirs[name].verdict) for name in ours}
-
-
-def _results(a: Trace, b: Trace, verdicts: dict[str, tuple[Verdict, Verdict]]) -> Iterator[Difference]:
+def exit_codes(a: Trace, b: Trace) -> Iterator[Difference]:
     codes = exit_code(a), exit_code(b)
     if codes[0] != codes[1]:
         ours, theirs = (None if code is None else Side(str(code)) for code in codes)
         yield Difference("exit-code", POD, ours, theirs, NEVER)
-    for name, both in verdicts.items():
-        unseen = any(run.source == "probe" and seen == "untested" for run, seen in zip((a, b), both, strict=True))
-        if both[0] != both[1] and not unseen:
-            yield Difference("check", name, Side(both[0]), Side(both[1]), NEVER)
 
 
-class _Times:
-    """Compares what has an end and a time: events, jobs and children."""
+class Times:
+    """Compares what has an end and a time: events, jobs and children.
+
+    `drain_moved` says that a close call made one drain longer. What follows is then timed from each drain's end.
+    """
 
     def __init__(self, a: Trace, b: Trace, tolerance: Micros, slack: Micros, drain_moved: bool) -> None:
         self._runs, self._tolerance, self._slack, self._drain_moved = (a, b), tolerance, slack, drain_moved

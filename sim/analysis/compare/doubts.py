@@ -1,0 +1,81 @@
+"""Why a comparison that found no difference may still have shown too little to call it agreement."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from sim.analysis.checks import CHECKS
+from sim.analysis.compare.checks import is_unseen
+from sim.analysis.compare.differences import Times
+from sim.analysis.outcomes import count_requests
+from sim.scenario.settings import differences
+from sim.trace.events import POD, Kind
+from sim.trace.trace import Trace
+from sim.units import SECOND
+
+if TYPE_CHECKING:
+    from sim.analysis.compare import Comparison
+
+# A real clock may tip this many requests, or this share of them if that is more, and the runs still agree.
+FEW_REQUESTS = 2
+MOST_EXCUSED = 0.03
+
+Reason = Literal["late", "too-close", "check", "losses", "settings", "coarse", "unseen", "idle"]
+
+
+class Doubt(NamedTuple):
+    reason: Reason
+    subject: str = ""  # the check or the setting that it is about
+
+
+def find_doubts(result: "Comparison") -> Iterator[Doubt]:
+    a, b = result.a, result.b
+    if result.too_close > max(FEW_REQUESTS, MOST_EXCUSED * len(result.pairs)):
+        yield Doubt("too-close")
+    yield from _one_sided_failures(result)
+    if result.too_close and _losses_are_far_apart(a, b):
+        yield Doubt("losses")
+    # Where the scenarios differ, a setting can have tipped a close call as well as the clock can.
+    if result.too_close and (changed := _changed_settings(a, b)):
+        yield Doubt("settings", changed[0])
+    # At a high speed the tolerance is seconds long, and can hide a whole step of the shutdown.
+    if result.tolerance > SECOND and any(Times(a, b, SECOND, result.slack, result.drain_moved).events()):
+        yield Doubt("coarse")
+    if any(run.source == "probe" and not _had_traffic(run) for run in (a, b)):
+        yield Doubt("idle")
+
+
+def _one_sided_failures(result: "Comparison") -> Iterator[Doubt]:
+    for name, both in result.own_verdicts.items():
+        if both.count("fail") != 1:
+            continue
+        if is_unseen(result.a, result.b, both):
+            yield Doubt("unseen", name)
+        elif _fails_plainly(name, (result.a, result.b)[both.index("fail")]):
+            yield Doubt("check", name)
+
+
+def _fails_plainly(name: str, run: Trace) -> bool:
+    """Whether the check still fails once a few of the requests that it blames are taken out."""
+    for _ in range(FEW_REQUESTS):
+        witness = CHECKS[name](run).witness
+        run = replace(run, requests=[request for request in run.requests if request is not witness])
+    return CHECKS[name](run).verdict == "fail"
+
+
+def _losses_are_far_apart(a: Trace, b: Trace) -> bool:
+    """Among many requests, a small share of close calls can be all that one run lost."""
+    fewer, more = sorted(count_requests(run)["lost"] for run in (a, b))
+    return more - fewer > FEW_REQUESTS and more > 2 * fewer
+
+
+def _changed_settings(a: Trace, b: Trace) -> list[str]:
+    """A host that allows no PID namespace sets `share_pid_namespace` itself, and only where it changes nothing."""
+    return [key for key in differences(a.scenario, b.scenario) if key != "pod.share_pid_namespace"]
+
+
+def _had_traffic(probe: Trace) -> bool:
+    """A probe learns about a shutdown from its requests. With none after the signal, it saw little but the exit."""
+    signalled = probe.time_of(Kind.STOP_SIGNAL_SENT, POD)
+    return signalled is not None and any(request.ended_at > signalled for request in probe.requests)

@@ -5,10 +5,11 @@ from bisect import bisect_left
 from sim.analysis.checks import failed_checks
 from sim.analysis.compare import SAME_TIME_ON_THE_WALL
 from sim.errors import InputError, Unsupported, located
+from sim.message import Statement
 from sim.protocol.jobs import HEARTBEATS_PER_LEASE
 from sim.scenario.distributions import average
 from sim.trace.trace import Trace
-from sim.units import SECOND, show_time
+from sim.units import SECOND, Micros, show_time
 
 SLOWEST, FASTEST = 0.01, 100
 MAX_CONNECTIONS = 10_000
@@ -16,6 +17,19 @@ MAX_CHILDREN = 100
 MAX_A_SECOND = 2_000  # requests, jobs and heartbeats, in a second on the wall
 MAX_WALL_SECONDS = 3600
 _SPARE_FILES = 256
+
+
+class Mistimed(Unsupported):
+    """The run took place, but too late to judge the service by."""
+
+    def __init__(self, trace: Trace, lateness: Micros) -> None:
+        said = Statement(
+            "this machine could not keep time: a timer was {late} of scenario time late, so the run says nothing "
+            "about the service. Lower --speed or the load, or try again when the machine is idle",
+            late=show_time(lateness),
+        )
+        super().__init__(said.key, **said.values)
+        self.trace = trace
 
 
 def check_speed(speed: float) -> None:
@@ -89,8 +103,4 @@ def refuse_if_mistimed(trace: Trace, forecast: Trace) -> None:
     """When timers were late, a failure that the model does not have may be the machine's own."""
     lateness = trace.measurement.lateness if trace.measurement else 0
     if lateness > SECOND or (was_late(trace) and set(failed_checks(trace)) - set(failed_checks(forecast))):
-        raise Unsupported(
-            "this machine could not keep time: a timer was {late} of scenario time late, so the run says nothing "
-            "about the service. Lower --speed or the load, or try again when the machine is idle",
-            late=show_time(lateness),
-        )
+        raise Mistimed(trace, lateness)

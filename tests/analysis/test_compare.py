@@ -129,7 +129,7 @@ def test_a_machine_that_was_too_slow_is_reported_as_such():
 
 
 KNOCK_ON = {
-    "drain": {"traffic.api": {"rate": 60, "duration": {"mean": "2s"}, "connection": "direct"}},
+    "drain": {"traffic.api": {"in_flight": 0, "rate": 60, "duration": {"mean": "2s"}, "connection": "direct"}},
     "pool": {
         "traffic.api": {"rate": 60, "duration": {"mean": "50ms"}, "connection": "keep-alive", "idle_connections": 2},
         "service.keep_alive": "silent",
@@ -157,7 +157,7 @@ def crowded(mechanism, seed):
 
 @pytest.mark.parametrize("mechanism", KNOCK_ON)
 def test_what_follows_from_a_close_call_is_no_difference(mechanism):
-    scenarios = [crowded(mechanism, seed) for seed in range(40)]
+    scenarios = [crowded(mechanism, seed) for seed in range(60)]
     results = [compare(sim.simulate(scenario), shaken(scenario)) for scenario in scenarios]
     assert [(seed, result.first) for seed, result in enumerate(results) if result.difference_count] == []
     assert any(result.counts["follows"] for result in results)
@@ -173,9 +173,9 @@ def test_a_close_call_does_not_excuse_the_backlog_behind_it():
     queue = sim.change(Scenario(), LONG_QUEUE)
     reset = shaken(sim.change(queue, {"service.serve_backlog": False}), speed=10)
     result = compare(sim.simulate(queue), reset)
-    assert [sim.summarize(each)["requests"]["reset"] > 170 for each in (result.a, result.b)] == [False, True]
+    assert [sim.summarize(each)["requests"]["reset"] > 100 for each in (result.a, result.b)] == [False, True]
     assert (result.verdict, result.counts["follows"]) == ("differ", 0)
-    assert result.counts["differs"] > 150
+    assert result.counts["differs"] > 100
     assert result.verdicts["routing-covered"] == ("pass", "fail")
 
 

@@ -1,7 +1,14 @@
-"""Seeded scenarios that mix every setting, for the model and real processes to disagree on."""
+"""Seeded scenarios that mix every setting, for the model and real processes to disagree on.
 
-from itertools import count
+Left to chance, most mixes lose the signal, and then nothing after it is put to the test. So five seeds in six get a
+pod in which the signal reaches the app and the drain has time to end. The sixth draws from every mistake.
+
+A draw in which a tenth of a second decides more than a request is a race. It is passed over, and counted.
+"""
+
+from math import ceil
 from random import Random
+from typing import NamedTuple
 
 import sim
 from sim.analysis.outcomes import child_ends, exit_code, flush_result, job_outcomes
@@ -13,8 +20,14 @@ from sim.units import NEVER, SECOND
 _BASE = sim.change(Scenario(), {"traffic.a.rate": 1, "traffic.b.rate": 1})
 _CHOICES = {key: each.kind.choices for key, each in settings(_BASE).items() if each.kind.choices}
 _SIGNALS = ["SIGTERM"] * 5 + ["SIGINT", "SIGQUIT", "SIGHUP"]
-# Most of these keep the shutdown from ever beginning, and then nothing else is put to the test.
-_RARE = ("pod.stop_signal", "service.graceful_signal", "service.fast_signal", "service.pipe_", "service.handler_delay")
+_FORWARDING = ["exec", "exec", "script-exec", "shell-bash", "init", "launcher-bash", "trap-wait-twice"]
+# Each of these can keep the shutdown from beginning, so only every sixth seed draws them freely.
+_CAN_LOSE_THE_SIGNAL = (
+    *("pod.entrypoint", "pod.stop_signal", "service.graceful_signal", "service.handler", "service.handler_delay"),
+    *("service.forgot_to_block", "service.pipe_full"),
+)
+LEAST_DRAINING = 0.7  # the share of the scenarios that must drain
+QUICK_SEEDS = range(4)  # those that `make test` runs on real processes
 _MARGIN = 0.1  # seconds
 _NUDGED = (
     *("pod.pre_stop", "service.handler_delay", "service.lock_taken_at", "service.lock_held_for"),
@@ -23,10 +36,29 @@ _NUDGED = (
 )
 
 
+class Drawn(NamedTuple):
+    scenario: Scenario
+    passed_over: list[str]  # for each earlier draw, what was a race in it
+
+
+def draw_until_no_race(seed):
+    """The model alone decides what is a race, before anything runs."""
+    passed_over = []
+    while race := race_in(scenario := _draw(Random(f"{seed}/{len(passed_over)}"), seed)):
+        passed_over.append(race)
+    return Drawn(scenario, passed_over)
+
+
 def random_scenario(seed):
-    """The first draw that is no race. The model alone decides that, before anything runs."""
-    drawn = (_draw(Random(f"{seed}/{attempt}"), seed) for attempt in count())
-    return next(scenario for scenario in drawn if not is_a_race(scenario))
+    return draw_until_no_race(seed).scenario
+
+
+def drains(trace):
+    """The app began its shutdown with requests under way, and saw the drain through to its end."""
+    began = trace.time_of(Kind.SHUTDOWN_BEGAN)
+    if began is None or not trace.first(Kind.DRAINED):
+        return False
+    return any(request.sent_at <= began <= request.ended_at for request in trace.requests)
 
 
 def _draw(chance, seed):
@@ -45,7 +77,7 @@ def _draw(chance, seed):
         "pod.grace": chance.randint(3, 7),
         "routing.proxies": chance.randint(1, 3),
         "routing.propagation": duration(3),
-        "routing.probe_period": 1,
+        "routing.probe_period": chance.choice([1, 1, 2]),
         "routing.probe_threshold": chance.randint(1, 2),
         "service.drain_deadline": limit(5),
         "jobs.consumers": chance.randint(0, 2),
@@ -57,7 +89,7 @@ def _draw(chance, seed):
     }
     for name in "ab":
         always |= {
-            f"traffic.{name}.in_flight": chance.randint(0, 30),
+            f"traffic.{name}.in_flight": chance.choice([chance.randint(0, 30)] * 3 + ["steady"]),
             f"traffic.{name}.rate": chance.randint(0, 12),
             f"traffic.{name}.duration": duration(4),
             f"traffic.{name}.idle_connections": chance.randint(0, 3),
@@ -75,6 +107,7 @@ def _draw(chance, seed):
         "service.fast_signal": "SIGHUP",
         "service.handler_delay": time(2),
         "service.lock_taken_at": chance.choice([0, time(2)]),
+        "service.lock_held_for": time(2),
         "service.keep_serving": time(3),
         "service.concurrency": chance.randint(1, 30),
         "service.backlog": chance.randint(0, 20),
@@ -85,27 +118,61 @@ def _draw(chance, seed):
         "sidecar.pre_stop": time(3),
         "signals": [{"at": time(5), "signal": chance.choice([*_SIGNALS, "SIGKILL"])} for _ in range(2)],
         "faults": chance.sample(faults, 1),
+        "checks.max_cancelled": f"{chance.randint(0, 60)}%",
     }
-    chosen = {key: v for key, v in sometimes.items() if chance.random() < (0.1 if key.startswith(_RARE) else 0.35)}
+    chosen = {key: value for key, value in sometimes.items() if chance.random() < 0.35}
+    if seed % 6 < 5:
+        chosen = {key: value for key, value in chosen.items() if key not in _CAN_LOSE_THE_SIGNAL}
+        chosen |= _heard_in_time(chance, chosen)
     if "keep-alive" in always.values():  # who comes first, a repeated SYN or an open connection, is up to the kernel
         chosen.pop("service.backlog", None)
     return sim.change(_BASE, always | chosen)
 
 
-def is_a_race(scenario):
-    """Only requests can be too close to call. So a tenth of a second must decide nothing else."""
+def _heard_in_time(chance, chosen):
+    """A way for the signal to reach the app while requests are under way, and a grace that outlasts the drain."""
+    signal, deadline = chance.choice(["SIGTERM"] * 4 + ["SIGQUIT", "SIGUSR1"]), round(chance.uniform(0.3, 4), 3)
+    hook = round(chance.uniform(0.05, 1.5), 3) if "pod.pre_stop" in chosen else 0
+    handlers = ["self-pipe", "self-pipe", "sigwait", "signalfd"]
+    if "service.waits_in" not in chosen and "service.retries_eintr" not in chosen:
+        handlers.append("flag")
+    # A further signal of another kind usually kills, so most of them repeat the first.
+    further = [each | {"signal": signal} if chance.random() < 0.85 else each for each in chosen.get("signals", [])]
+    return {
+        "signals": further,
+        "pod.entrypoint": chance.choice(_FORWARDING),
+        "pod.stop_signal": signal,
+        "pod.pre_stop": hook,
+        "pod.grace": ceil(hook + deadline) + chance.randint(1, 3),
+        "service.graceful_signal": signal,
+        "service.handler": chance.choice(handlers),
+        "service.drain_deadline": deadline,
+        "traffic.a.rate": chance.randint(4, 12),
+        "traffic.a.in_flight": chance.randint(5, 30),
+        "traffic.a.duration": chance.choice([{"min": 0.05, "max": hook + 4}, {"mean": hook + 1}]),
+    }
+
+
+def race_in(scenario):
+    """What a tenth of a second would decide besides a request, or None. Only requests can be too close to call."""
     if scenario.service.handler == "signalfd" and scenario.service.forgot_to_block != "nobody":
-        return True  # Linux wakes the reader and the forgetful thread, and either may get there first
+        return "two threads"  # Linux wakes the reader and the forgetful thread, and either may get there first
     story = _story(scenario)
-    return any(_story(sim.change(scenario, change)) != story for change in _nudges(scenario))
+    for change in _nudges(scenario):
+        nudged = _story(sim.change(scenario, change))
+        for part in story:
+            if story[part] != nudged[part]:
+                return part
+    return None
 
 
 def _nudges(scenario):
+    """A time of 0 sets no timer, so it cannot be late. A handler delay of 0, say, is a handler that is in place."""
     for by in (-_MARGIN, _MARGIN):
         for key in _NUDGED:
             value = setting(scenario, key).held
-            if isinstance(value, int) and value < NEVER and (value or by > 0):
-                yield {key: max(0.001, round(value / SECOND + by, 3))}
+            if isinstance(value, int) and 0 < value < NEVER:
+                yield {key: max(0, round(value / SECOND + by, 3))}
         for number, extra in enumerate(scenario.signals):
             times = [{"at": each.at / SECOND, "signal": each.signal} for each in scenario.signals]
             times[number]["at"] = max(0, round(extra.at / SECOND + by, 3))
@@ -114,15 +181,12 @@ def _nudges(scenario):
 
 def _story(scenario):
     trace = sim.simulate(scenario)
-    steps = [
-        len(trace.all(kind))
-        for kind in (Kind.STOP_SIGNAL_SENT, Kind.SHUTDOWN_BEGAN, Kind.SIGNAL_REPEATED, Kind.DRAINED, Kind.SIGKILL_SENT)
-    ]
-    return (
-        job_outcomes(trace),
-        child_ends(trace),
-        exit_code(trace),
-        flush_result(trace),
-        steps,
-        trace.time_of(Kind.PROBE_FAILED),
-    )
+    steps = (Kind.STOP_SIGNAL_SENT, Kind.SHUTDOWN_BEGAN, Kind.SIGNAL_REPEATED, Kind.DRAINED, Kind.SIGKILL_SENT)
+    return {
+        "a step of the shutdown": [len(trace.all(kind)) for kind in steps],
+        "the exit code": exit_code(trace),
+        "a job": job_outcomes(trace),
+        "a child": child_ends(trace),
+        "the flush": flush_result(trace),
+        "a readiness probe": trace.time_of(Kind.PROBE_FAILED),
+    }

@@ -17,7 +17,8 @@ from sim.real.capacity import was_late
 from sim.real.run import run_real
 from sim.trace.events import APP, Kind
 from sim.units import SECOND
-from tests.real.random_scenarios import random_scenario
+from tests.analysis import power
+from tests.real.random_scenarios import QUICK_SEEDS, drains, random_scenario
 
 pytestmark = [pytest.mark.real, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
 
@@ -58,7 +59,7 @@ def settings_blamed(trace, check):
 
 def test_the_interview_agrees_and_its_trace_can_be_saved(tmp_path):
     model, real = assert_agrees(sim.load("interview"), 10)
-    assert compare(model, real).too_close <= 0.03 * len(model.requests)
+    assert compare(model, real).verdict == "agree"
     assert real.first(Kind.PROCESS_STARTED, APP).value == 1
     sim.save_trace(real, tmp_path / "real.jsonl")
     assert sim.summarize(sim.load_trace(tmp_path / "real.jsonl")) == sim.summarize(real)
@@ -87,9 +88,15 @@ def test_a_mistake_fails_in_the_same_way_for_the_same_cause(name, changes):
     assert [settings_blamed(real, check) for check in failed] == [settings_blamed(model, check) for check in failed]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", QUICK_SEEDS)
 def test_a_random_scenario_agrees(seed):
-    assert_agrees(random_scenario(seed), 4)
+    model, real = assert_agrees(random_scenario(seed), 4)
+    assert drains(real) == drains(model)
+
+
+def test_a_backlog_that_is_reset_in_the_real_run_only_is_found_out():
+    [trial] = power.real_trials(measure, [("queue", "service.serve_backlog", False)])
+    assert (trial.is_plain, trial.verdict) == (True, "differ")
 
 
 def test_two_thousand_requests_in_flight_with_a_low_limit_on_files():

@@ -10,6 +10,7 @@ from rich.cells import cell_len
 import sim
 from sim.analysis.compare import compare
 from sim.analysis.compare.doubts import Doubt, Reason
+from sim.real.capacity import refuse_if_mistimed
 from sim.trace.trace import Measurement
 from tui import text
 from tui.app import GracelabApp
@@ -51,6 +52,16 @@ def test_a_late_run_is_inconclusive_in_print_and_in_json(gracelab, tmp_path):
     assert "? inconclusive" in printed.out.splitlines()[-1] and "could not keep time" in printed.out
     [screen] = on_screen(run(), late)
     assert "? inconclusive" in screen.splitlines()[0] and "could not keep time" in screen
+
+
+def test_a_live_run_that_is_too_late_to_judge_is_inconclusive_too(gracelab, monkeypatch):
+    def too_late(scenario, speed):
+        trace = replace(run(), source="real", measurement=Measurement(speed, lateness=1_200_000))
+        refuse_if_mistimed(trace, run())
+
+    monkeypatch.setattr("tui.cli.compare_command.run_for_real", too_late)
+    result = gracelab("compare", "interview", "--speed", "50", "--json")
+    assert (result.status, result.json["overloaded"]) == (4, True)
 
 
 @pytest.mark.parametrize("language", text.LANGUAGES)

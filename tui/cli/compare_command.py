@@ -11,6 +11,7 @@ from sim.analysis.compare import Comparison, compare
 from sim.analysis.compare.differences import Difference, Side, difference_of
 from sim.analysis.compare.pairs import EXCUSED
 from sim.errors import located
+from sim.real.capacity import Mistimed
 from sim.trace.trace import Trace
 from sim.units import NEVER, to_seconds
 from tui.cli.options import (
@@ -28,14 +29,14 @@ from tui.cli.options import (
 from tui.cli.output import console, print_json, require_terminal
 from tui.cli.run_command import run_for_real
 from tui.cli.screen import Light, show
+from tui.cli.status import FAILED, INCONCLUSIVE, OK
 from tui.comparison import tables, words
 from tui.comparison.lanes import PairedLanes
 from tui.text import say
 from tui.widgets.lines import MUTED, Line, Run, hanging, to_text
 
 MOST_PRINTED, MOST_IN_JSON = 8, 1_000
-INCONCLUSIVE = 4
-_STATUS = {"agree": 0, "differ": 1, "inconclusive": INCONCLUSIVE}
+_STATUS = {"agree": OK, "differ": FAILED, "inconclusive": INCONCLUSIVE}
 
 Other = Annotated[
     str | None, typer.Argument(metavar="[OTHER]", help=say("compare.help.other"), autocompletion=complete_scenario)
@@ -82,7 +83,10 @@ def _with_its_twin(trace: Trace, name: str, speed: float) -> list[Trace]:
     if trace.source != "model":
         with located(name):
             return [sim.simulate(scenario_of(trace)), trace]
-    return [trace, run_for_real(trace.scenario, speed)]
+    try:
+        return [trace, run_for_real(trace.scenario, speed)]
+    except Mistimed as refusal:  # `run` has no verdict to give then, but a comparison has: inconclusive
+        return [trace, refusal.trace]
 
 
 def _show(a: Trace, b: Trace, light: bool) -> Comparison:

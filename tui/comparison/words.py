@@ -71,8 +71,7 @@ def rules(result: Comparison) -> str:
 
 
 def _exactness(result: Comparison) -> dict[str, str]:
-    lateness = max((run.measurement.lateness for run in (result.a, result.b) if run.measurement), default=0)
-    return {"tolerance": exact(result.tolerance), "slack": exact(result.slack), "lateness": exact(lateness)}
+    return {"tolerance": exact(result.tolerance), "slack": exact(result.slack), "lateness": exact(result.lateness)}
 
 
 def changed_settings(result: Comparison) -> list[Line]:

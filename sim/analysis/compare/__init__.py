@@ -18,7 +18,7 @@ from sim.analysis.compare.doubts import Doubt, find_doubts
 from sim.analysis.compare.drain import excuse_longer_drain
 from sim.analysis.compare.pairs import Pair, Status, pair_up
 from sim.trace.trace import Trace
-from sim.units import MILLISECOND, Micros
+from sim.units import MILLISECOND, SECOND, Micros
 
 SAME_TIME_ON_THE_WALL = 50 * MILLISECOND
 
@@ -69,8 +69,12 @@ class Comparison:
 
     @property
     def overloaded(self) -> bool:
-        """A timer was later than the tolerance, so a difference may be the machine's and not the service's."""
-        return any(run.measurement and run.measurement.lateness > self.tolerance for run in (self.a, self.b))
+        """A timer was later than the tolerance, or than a second, so what the runs show may be the machine's doing."""
+        return self.lateness > min(self.tolerance, SECOND)
+
+    @property
+    def lateness(self) -> Micros:
+        return max((run.measurement.lateness for run in (self.a, self.b) if run.measurement), default=0)
 
     @cached_property
     def _in_order(self) -> list[Difference | Pair]:

@@ -11,8 +11,8 @@ import pytest
 import yaml
 
 import sim
-from sim.whatif.confidence import Estimate
 from sim.whatif.sweep import sweep
+from sim.whatif.sweep.confidence import Estimate
 from tui.app import GracelabApp
 from tui.budget.figures import bounded, percent
 from tui.screens.replay import ReplayScreen

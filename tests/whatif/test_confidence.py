@@ -3,8 +3,8 @@ from random import Random
 
 import pytest
 
-from sim.whatif import confidence
-from sim.whatif.totals import Losses
+from sim.whatif.sweep import confidence
+from sim.whatif.sweep.totals import Losses
 
 
 def binomial(trials, chance, counts):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 import sim
 from sim.units import SECOND
-from sim.whatif.grid import parse_axes
 from sim.whatif.sweep import sweep
-from sim.whatif.totals import total_of
+from sim.whatif.sweep.grid import parse_axes
+from sim.whatif.sweep.totals import total_of
 
 
 def test_a_cell_is_the_sum_of_its_single_runs():

@@ -7,10 +7,10 @@ import pytest
 
 import sim
 from sim.units import SECOND
-from sim.whatif.search import Search
 from sim.whatif.sweep import sweep
-from sim.whatif.trials import SEEDS_APART, Trials
 from sim.whatif.tune import tune
+from sim.whatif.tune.search import Search
+from sim.whatif.tune.trials import SEEDS_APART, Trials
 
 SMALL = {"traffic.api.in_flight": 20, "traffic.api.rate": 10, "traffic.api.duration": "4s", "children.count": 0}
 SMALL |= {"jobs.consumers": 0}

@@ -8,8 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from sim.units import to_seconds
-from sim.whatif.trials import MISS
 from sim.whatif.tune import Answer, Tuning
+from sim.whatif.tune.trials import MISS
 from tui.budget.records import Record, cell_record
 from tui.budget.review import Section, headline, kubernetes_yaml
 from tui.cli.output import marked

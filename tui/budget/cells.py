@@ -6,8 +6,8 @@ from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from sim.whatif.confidence import Estimate
 from sim.whatif.sweep import Cell, ClassLoss, Sweep
+from sim.whatif.sweep.confidence import Estimate
 from tui.budget.figures import Format, amount, as_typed, at_most, bounded, bounds, percent, seconds
 from tui.budget.heat import Heat
 from tui.marks import GREY, RED

@@ -7,7 +7,7 @@ from typing import Any
 from sim.reading.names import printable
 from sim.scenario.writing import inline
 from sim.units import NEVER, SECOND
-from sim.whatif.confidence import Estimate
+from sim.whatif.sweep.confidence import Estimate
 
 Format = Callable[[float, str], str]
 

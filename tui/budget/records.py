@@ -5,8 +5,8 @@ from typing import Any
 
 from sim.scenario.writing import inline
 from sim.units import NEVER, SECOND
-from sim.whatif.confidence import Estimate
 from sim.whatif.sweep import Cell, Sweep
+from sim.whatif.sweep.confidence import Estimate
 from tui.budget.figures import as_typed
 from tui.cli.tables import csv_text
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from sim.scenario.schema import Scenario
 from sim.units import NEVER, SECOND, Micros
-from sim.whatif.search import PRE_STOP
 from sim.whatif.sweep import Cell
-from sim.whatif.trials import MISS, SEEDS_APART, ClassProof
 from sim.whatif.tune import Answer, Tuning
+from sim.whatif.tune.search import PRE_STOP
+from sim.whatif.tune.trials import MISS, SEEDS_APART, ClassProof
 from tui.budget.cells import worst_classes
 from tui.budget.figures import at_most, bounded, percent, seconds
 from tui.text import say

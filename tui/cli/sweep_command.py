@@ -31,9 +31,9 @@ def command(
     in_screen: Annotated[bool, typer.Option("--ui", help=say("budget.option.ui"))] = False,
     light: Light = False,
 ) -> None:
-    from sim.whatif.batches import worker_pool
-    from sim.whatif.grid import parse_axes
     from sim.whatif.sweep import sweep
+    from sim.whatif.sweep.batches import worker_pool
+    from sim.whatif.sweep.grid import parse_axes
     from tui.budget.cells import print_sweep
     from tui.budget.heat import METRICS
     from tui.budget.records import sweep_csv, sweep_record

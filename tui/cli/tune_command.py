@@ -23,7 +23,7 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     from sim.reading.files import write_whole
-    from sim.whatif.batches import worker_pool
+    from sim.whatif.sweep.batches import worker_pool
     from sim.whatif.tune import tune
     from tui.budget import advice, markdown, review
 

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from sim.scenario.schema import Scenario
 from sim.units import NEVER, Micros
-from sim.whatif.batches import run_all
-from sim.whatif.confidence import Estimate
-from sim.whatif.evening import evened, narrowed, requests_per_run
-from sim.whatif.totals import Totals
-from sim.whatif.worst_case import slowest_proxy
+from sim.whatif.sweep.batches import run_all
+from sim.whatif.sweep.confidence import Estimate
+from sim.whatif.sweep.totals import Totals
+from sim.whatif.tune.rare_classes import evened, narrowed, requests_per_run
+from sim.whatif.tune.worst_case import slowest_proxy
 
 # An answer that fails is raised and tried again. Each try is held to 99%, so that all five together keep 95%.
 TRIES = 5

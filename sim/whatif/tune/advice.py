@@ -14,11 +14,11 @@ from sim.scenario.settings import setting
 from sim.scenario.writing import inline
 from sim.trace.trace import Trace
 from sim.units import NEVER, SECOND, show_time
-from sim.whatif import worst_case
-from sim.whatif.evening import outlives_routing
-from sim.whatif.search import DRAIN, PRE_STOP, Candidate
-from sim.whatif.totals import lost_to_lag
-from sim.whatif.trials import Objection
+from sim.whatif.sweep.totals import lost_to_lag
+from sim.whatif.tune import worst_case
+from sim.whatif.tune.rare_classes import outlives_routing
+from sim.whatif.tune.search import DRAIN, PRE_STOP, Candidate
+from sim.whatif.tune.trials import Objection
 
 _MOST_NAMED = 8  # classes
 

@@ -13,7 +13,7 @@ from sim.errors import Unsupported, located
 from sim.reading.values import Count
 from sim.scenario.limits import expected_requests
 from sim.scenario.schema import Scenario
-from sim.whatif.totals import Totals, total_of
+from sim.whatif.sweep.totals import Totals, total_of
 
 MAX_RUNS = 1_000_000
 MAX_WORKERS = 256

@@ -12,7 +12,7 @@ from sim.scenario.distributions import average
 from sim.scenario.limits import expected_in_flight
 from sim.scenario.schema import Scenario, Traffic
 from sim.units import SECOND
-from sim.whatif.worst_case import probe_time
+from sim.whatif.tune.worst_case import probe_time
 
 # Pooled arrivals are drawn until the pod exits, long after the last that it gets.
 _MOST_DRAWN = 20

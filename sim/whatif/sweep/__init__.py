@@ -13,10 +13,10 @@ from sim.reading.values import Count
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import change
 from sim.trace.trace import Trace
-from sim.whatif.batches import MAX_RUNS, Progress, run_all
-from sim.whatif.confidence import Estimate
-from sim.whatif.grid import refuse_over_limit
-from sim.whatif.totals import JOB_ENDS, Totals
+from sim.whatif.sweep.batches import MAX_RUNS, Progress, run_all
+from sim.whatif.sweep.confidence import Estimate
+from sim.whatif.sweep.grid import refuse_over_limit
+from sim.whatif.sweep.totals import JOB_ENDS, Totals
 
 PERCENTILES = (50, 95, 99)
 MAX_REPLICAS = 100_000

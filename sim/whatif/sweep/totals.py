@@ -17,8 +17,8 @@ from sim.trace.events import POD, SIDECAR, Kind
 from sim.trace.requests import DIRECT, Request
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND, NEVER, Micros
-from sim.whatif import confidence
-from sim.whatif.confidence import TWO_SIDED, Estimate
+from sim.whatif.sweep import confidence
+from sim.whatif.sweep.confidence import TWO_SIDED, Estimate
 
 JOB_ENDS = ("lost", "duplicated", "redelivered")
 _CLASS = attrgetter("traffic")

@@ -14,13 +14,13 @@ from sim.scenario.distributions import average
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import change, setting
 from sim.units import NEVER, SECOND, Micros
-from sim.whatif import advice
-from sim.whatif.batches import MAX_RUNS, Progress, work_of
-from sim.whatif.evening import requests_per_run
-from sim.whatif.search import DRAIN, GRACE, KEEP_SERVING, PRE_STOP, SIDECAR_HOOK, Candidate, Search, with_grace
 from sim.whatif.sweep import Cell, cell_of
-from sim.whatif.trials import Objection, Proof, Trials
-from sim.whatif.worst_case import ceiling, slowest_exit, spending
+from sim.whatif.sweep.batches import MAX_RUNS, Progress, work_of
+from sim.whatif.tune import advice
+from sim.whatif.tune.rare_classes import requests_per_run
+from sim.whatif.tune.search import DRAIN, GRACE, KEEP_SERVING, PRE_STOP, SIDECAR_HOOK, Candidate, Search, with_grace
+from sim.whatif.tune.trials import Objection, Proof, Trials
+from sim.whatif.tune.worst_case import ceiling, slowest_exit, spending
 
 LEAST_LOSS = 0.0001
 _CONFIRMING_WORK = 5_000_000  # requests

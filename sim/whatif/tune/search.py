@@ -14,10 +14,10 @@ from sim.scenario.limits import check_whole
 from sim.scenario.schema import Jobs, Scenario
 from sim.trace.events import Kind
 from sim.units import NEVER, SECOND
-from sim.whatif import worst_case
-from sim.whatif.evening import outlives_routing
-from sim.whatif.trials import TRIES, Objection, Proof, Trials
-from sim.whatif.worst_case import ceiling, slowest_exit, whole_seconds
+from sim.whatif.tune import worst_case
+from sim.whatif.tune.rare_classes import outlives_routing
+from sim.whatif.tune.trials import TRIES, Objection, Proof, Trials
+from sim.whatif.tune.worst_case import ceiling, slowest_exit, whole_seconds
 
 PRE_STOP, KEEP_SERVING, DRAIN, GRACE = "pod.pre_stop", "service.keep_serving", "service.drain_deadline", "pod.grace"
 SIDECAR_HOOK = "sidecar.pre_stop"

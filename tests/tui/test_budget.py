@@ -92,6 +92,41 @@ def test_the_report_keeps_a_users_text_as_text(gracelab, tmp_path, language, tit
     assert r"\<b\>\[x\]\|y" in page.splitlines()[0] and "```yaml" in page
 
 
+@pytest.mark.parametrize("command", [["tune", *QUICK], ["sweep", "--runs", 2, "--jobs", 1, "--vary", "seed=1"]])
+def test_escape_codes_reach_neither_the_terminal_nor_the_report(gracelab, tmp_path, command):
+    scenario, report = tmp_path / "a\x1b[2Jb.toml", tmp_path / "review.md"
+    scenario.write_text('[traffic."c\\u001b[31m.d"]\nin_flight = 5\n[traffic.e]\nin_flight = 1')
+    more = ["--report", report] if command[0] == "tune" else ["--vary", "traffic.f\x9b1m.rate=1"]
+    result = gracelab(*command, scenario, "--set", "title=\x1b]0;x\x07", *more)
+    shown = result.out + result.err + (report.read_text(encoding="utf-8") if report.exists() else "")
+    assert result.status == 0 and "a\ufffd[2Jb" in shown and "c\ufffd[31m.d" in shown
+    assert not set(shown) & set("\x1b\x07\x9b")
+
+
+@pytest.mark.parametrize("command", [["tune", *QUICK], ["sweep", "--runs", 2, "--jobs", 1]])
+def test_with_no_traffic_the_headline_and_the_status_are_inconclusive(gracelab, tmp_path, command):
+    (scenario := tmp_path / "empty.toml").write_text("")
+    result = gracelab(*command, scenario)
+    assert result.status == gracelab(*command, scenario, "--json").status == 4
+    assert result.out.splitlines()[1].startswith("? Inconclusive") and "✓" not in result.out
+
+
+def test_the_headline_says_how_requests_are_lost_and_which_checks_fail(gracelab, tmp_path):
+    (scenario := tmp_path / "tail.toml").write_text('[traffic.api]\nin_flight = 50\nduration = { mean = "5s" }')
+    answered, cut = (
+        gracelab("tune", scenario, *QUICK, "--set", f"service.at_deadline={way}").out.partition("\n\n")[0]
+        for way in ("answer", "cut")
+    )
+    assert "\n△ " in answered and " 0 cut off" in answered and "cancelled with an answer" in answered
+    assert "\n△ " in cut and "cancelled" not in cut and "✕ The check requests-settled still fails" in cut
+
+
+def test_a_bound_that_is_withheld_is_null_and_is_explained(gracelab):
+    tail = ["sweep", "zero-downtime", "--set", 'routing.propagation={mean="100ms"}', "--runs", 3, "--jobs", 1]
+    assert gracelab(*tail, "--json").json["cells"][0]["lost_per_run_high"] is None
+    assert "–?)" in (printed := gracelab(*tail).out) and "no upper bound" in printed
+
+
 def test_with_no_budget_it_says_why_and_exits_1(gracelab):
     printed, as_json = gracelab("tune", "shell-pid1", *QUICK), gracelab("tune", "shell-pid1", *QUICK, "--json")
     assert (printed.status, as_json.status, as_json.json["set"]) == (1, 1, None)

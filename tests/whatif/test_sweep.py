@@ -1,7 +1,9 @@
 import pickle
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import suppress
+from math import inf
 from multiprocessing import get_context
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
@@ -10,8 +12,10 @@ from hypothesis import strategies as st
 import sim
 from sim.units import SECOND
 from sim.whatif.sweep import sweep
+from sim.whatif.sweep.batches import worker_pool
 from sim.whatif.sweep.grid import parse_axes
-from sim.whatif.sweep.totals import total_of
+from sim.whatif.sweep.totals import Totals, total_of
+from tests.whatif.interval_coverage import CASES, scenario_of, true_mean
 
 
 def test_a_cell_is_the_sum_of_its_single_runs():
@@ -40,6 +44,41 @@ def test_losses_to_a_slow_proxy_are_known_to_come_in_bursts():
     lagging, covered = sweep(sim.load("routing-lag"), {"pod.pre_stop": ["2s", "3s"]}, 60).cells
     assert lagging.clumping > 3 > 1.5 > covered.clumping
     assert lagging.lag_rate.value > 0.5 and covered.lag_rate.value == 0
+
+
+def lag_case(title, changes):
+    scenario = scenario_of(*next(case for name, case in CASES.items() if name.startswith(title)))
+    return sweep(sim.change(scenario, changes), {}).cells[0], true_mean(scenario, 20_000)
+
+
+def test_a_few_bursts_from_a_lag_with_no_maximum_give_no_upper_bound():
+    cell, truth = lag_case("log-normal, 1.6%", {"seed": 109_201})
+    assert truth == pytest.approx(0.89, abs=0.01) and cell.lost_per_run.value == 0.035
+    assert cell.lost_per_run.high == cell.classes["api"].lost_share.high == cell.rollout(3).lost.high == inf
+    assert cell.loss_rate.high < 0.05
+    retried, _ = lag_case("log-normal, 1.6%", {"routing.retry": "connect"})
+    assert retried.lost_per_run.high < 0.02
+
+
+def test_small_losses_in_every_run_do_not_hide_a_burst_that_was_not_drawn():
+    slow = {"in_flight": 1, "duration": {"min": "0s", "max": "33s"}}
+    cell, truth = lag_case("log-normal, 1.6%", {"seed": 109_201, "traffic.slow": slow})
+    assert cell.lost_per_run.value < truth + 1 / 11 < cell.lost_per_run.high < inf
+
+
+def test_a_lag_with_a_maximum_keeps_its_upper_bound_which_allows_for_that_maximum():
+    cell, truth = lag_case("samples", {"seed": 201})
+    assert cell.lost_per_run.value == 0 and truth < cell.lost_per_run.high < 5 * truth
+
+
+def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
+    sizes = []
+    monkeypatch.setattr("sim.whatif.sweep.batches.ProcessPoolExecutor", lambda n, **_: sizes.append(n) or Mock())
+    for platform in ("win32", "linux"):
+        monkeypatch.setattr("sim.whatif.sweep.batches.sys", Mock(platform=platform))
+        with worker_pool(100):
+            pass
+    assert sizes == [61, 100]
 
 
 @pytest.mark.parametrize(
@@ -72,7 +111,7 @@ def test_work_is_submitted_only_a_little_ahead_and_stops_on_an_interrupt():
 
 def test_totals_keep_nothing_of_a_run():
     scenario = sim.load("interview", {"traffic.api": False})
-    few, many = (len(pickle.dumps(total_of(scenario, range(runs)))) for runs in (100, 400))
+    few, many = (len(pickle.dumps(total_of(scenario, range(runs), Totals))) for runs in (100, 400))
     assert many < 1.2 * few
 
 

@@ -6,14 +6,18 @@ from statistics import NormalDist
 import pytest
 
 import sim
+from sim.scenario.schema import Scenario
 from sim.units import SECOND
 from sim.whatif.sweep import sweep
 from sim.whatif.tune import tune
 from sim.whatif.tune.search import Search
 from sim.whatif.tune.trials import SEEDS_APART, Trials
+from tests.whatif import brute_force
 
 SMALL = {"traffic.api.in_flight": 20, "traffic.api.rate": 10, "traffic.api.duration": "4s", "children.count": 0}
 SMALL |= {"jobs.consumers": 0}
+CUT = {"service.at_deadline": "cut"}
+SLOW_TO_NOTICE = {"routing.notices_close": "5s"}
 
 
 def tuned(name, changes=None, max_loss="10%", **options):
@@ -30,7 +34,8 @@ def cautions(tuning):
 
 def test_each_figure_is_the_smallest_that_is_safe():
     tuning = tuned("routing-lag", SMALL, "2%")
-    assert tuning.set == {"pod.pre_stop": "3s", "service.drain_deadline": "4s", "pod.grace": "8s"}
+    assert tuning.set == {"pod.pre_stop": "3s", "service.drain_deadline": "4s", "pod.grace": "9s"}
+    assert tuning.verdict == "pass" and tuning.answer.least_grace == 8 * SECOND
     safe = rerun(tuning)
     assert (safe.kill_rate.value, safe.lost_per_run.value) == (0, 0)
     assert rerun(tuning, {"pod.pre_stop": "2s"}).lag_rate.value > 0
@@ -77,8 +82,8 @@ def test_the_budget_follows_the_mechanism(name, key, value):
 @pytest.mark.parametrize(
     ("changes", "grace"),
     [
-        ({"sidecar.kind": "native"}, "10s"),
-        ({"jobs.consumers": 1, "jobs.on_stop": "finish", "jobs.duration": {"min": 1, "max": 50}}, "51s"),
+        ({"sidecar.kind": "native"}, "11s"),
+        ({"jobs.consumers": 1, "jobs.on_stop": "finish", "jobs.duration": {"min": 1, "max": 50}}, "52s"),
     ],
 )
 def test_the_grace_covers_what_comes_after_the_deadline(changes, grace):
@@ -92,16 +97,17 @@ def test_the_grace_covers_what_comes_after_the_deadline(changes, grace):
         ("unsafe-handler", "service.handler"),
         ("flush-hangs", "service.flush_limit"),
         ("streams", "service.end_streams"),
-        ("direct-clients", "traffic.peer.connection"),
     ],
 )
 def test_where_no_budget_helps_the_cause_is_named(name, root):
     tuning = tuned(name, SMALL, "5%")
-    assert tuning.set is None and tuning.causes[-1].setting == root
+    assert (tuning.set, tuning.verdict) == (None, "fail") and tuning.causes[-1].setting == root
 
 
 def test_a_fault_that_the_budget_leaves_is_reported():
-    assert "still-fails" in cautions(tuned("forgotten-children", SMALL | {"children.count": 2}))
+    tuning = tuned("forgotten-children", SMALL | {"children.count": 2})
+    assert "still-fails" in cautions(tuning)
+    assert (tuning.verdict, tuning.answer.proof.totals.failed_checks) == ("lossy", {"children-reaped": 20})
 
 
 def test_held_keys_keep_their_values():
@@ -125,24 +131,132 @@ def test_sparse_traffic_does_not_shorten_the_wait():
 
 
 def test_a_class_that_cannot_be_measured_is_never_passed():
-    tuning = tuned("interview", SMALL | {"service.concurrency": 99, "traffic.export.rate": 1e-6})
-    assert tuning.set is None and tuning.obstacle.key == "budget.obstacle.too-rare"
+    rare = {"service.concurrency": 5, "traffic.export.rate": 1e-6}
+    tuning = tuned("interview", SMALL | rare, hold=["service.drain_deadline"])
+    assert (tuning.set, tuning.verdict, tuning.obstacle.key) == (None, "inconclusive", "budget.obstacle.too-rare")
 
 
 def test_confirmation_turns_down_a_search_that_was_wrong(monkeypatch):
-    monkeypatch.setattr(Search, "_wait_for_routing", lambda *_: 0)
+    monkeypatch.setattr(Search, "_known_wait", lambda *_: 0)
     monkeypatch.setattr(Trials, "against_wait", lambda *_: None)
     tuning = tuned("routing-lag", SMALL | {"traffic.api.in_flight": 300}, "20%")
     assert tuning.set["pod.pre_stop"] == "3s"
     assert tuning.answer.proof.seeds.start > 2 * SEEDS_APART
 
 
-def test_a_rate_with_nothing_in_flight_does_not_make_any_deadline_safe():
-    tuning = tuned("interview", SMALL | {"traffic.api.in_flight": 0, "traffic.api.duration": "20s"}, "1%")
-    assert tuning.set["service.drain_deadline"] == "20s"
-    assert tuning.assumptions[0].key == "budget.assumed.steady"
-
-
 def test_an_app_that_serves_on_for_too_long_is_told_a_shorter_time():
     tuning = tuned("routing-lag", SMALL | {"service.keep_serving": 20})
     assert (tuning.set["service.keep_serving"], tuning.set["pod.pre_stop"]) == ("3s", "0s")
+
+
+def written(changes, max_loss="10%", **options):
+    return tune(sim.change(Scenario(), changes), max_loss, runs=20, **options)
+
+
+def untested(tuning):
+    assert tuning.verdict == "inconclusive"
+    return [each.key.rpartition(".")[2] for each in tuning.answer.untested]
+
+
+RATE_ONLY = {"routing.propagation": "2s", "traffic.api": {"rate": 20, "duration": {"median": "300ms", "p99": "20s"}}}
+
+
+def test_a_pod_with_a_rate_has_requests_in_flight():
+    tuning = written(RATE_ONLY, "1%")
+    assert 135 <= tuning.answer.scenario.service.drain_deadline / SECOND <= 170
+    assert tuning.verdict == "lossy"
+
+
+def test_a_rate_with_nothing_in_flight_does_not_make_a_short_deadline_safe():
+    assert untested(written(RATE_ONLY | {"traffic.api.in_flight": 0})) == ["steady"]
+    assert untested(written({"traffic.api": {"rate": 5, "in_flight": 0, "duration": "20s"}})) == ["class", "steady"]
+
+
+def test_with_nothing_to_lose_nothing_is_shown():
+    assert untested(written({})) == untested(written({"traffic.api": {"rate": 0}})) == ["no-work"]
+    assert written({"jobs.consumers": 1}).verdict == "pass"
+
+
+def test_the_grace_outlasts_a_child_and_a_flush_that_hang():
+    tuning = tuned("interview", SMALL | {"children.count": 2, "sidecar.kind": "native"})
+    hanging = {"children.exit_takes": "never", "service.flush": "never", "traffic.api.duration": "60s"}
+    for grace, killed in ((tuning.set["pod.grace"], 0), (tuning.answer.least_grace // SECOND, 1)):
+        cell = rerun(tuning, hanging | {"pod.grace": grace, "sidecar.pre_stop": 0})
+        assert max(cell.kill_rate.value, cell.sidecar_kill_rate.value) == killed
+
+
+def test_no_pod_is_priced_or_proposed_whose_sleep_the_api_refuses():
+    with_sidecar = SMALL | {"traffic.api.duration": "20s", "sidecar.exit_takes": "1s"}
+    rows = tuned("sidecar-first", with_sidecar).answer.smaller
+    priced = [sim.change(Scenario(), cell.set) for _, *cells in rows for cell in cells if cell]
+    assert len(priced) >= 3 and any(row.same_deadline is None for row in rows)
+    assert all(each.sidecar.pre_stop <= each.pod.grace for each in priced)
+    endless = with_sidecar | {"sidecar.pre_stop": "60s", "sidecar.exit_takes": "never"}
+    assert tuned("sidecar-first", endless, hold=["sidecar.pre_stop"]).set["pod.grace"] == "60s"
+    refused = tuned("sidecar-first", endless, hold=["sidecar.pre_stop", "pod.grace"])
+    assert refused.obstacle.values["what"].key == "budget.obstacle.refused"
+
+
+POOLED = {"traffic.api": {"rate": 20, "duration": "50ms", "connection": "keep-alive"}}
+
+
+def test_serving_on_empties_the_keep_alive_pools():
+    tuning = written(POOLED, "1%")
+    assert tuning.set["service.keep_serving"] == "1s" and "wait-pools" in cautions(tuning)
+    assert rerun(tuning).lost_per_run.value == 0
+
+
+def test_keep_alive_with_removal_by_readiness_has_an_answer():
+    routing = {"routing.removed_by": "readiness", "routing.retry": "connect"}
+    tuning = written(routing | {"traffic.api": {"rate": 5, "connection": "keep-alive"}}, "1%")
+    assert tuning.verdict in ("pass", "lossy") and tuning.answer.proof.classes["api"].sent > 500
+
+
+def test_a_pool_that_can_run_out_is_not_measured_at_a_higher_rate():
+    # Twenty times the traffic would empty twenty times the pool almost surely in 3 s. This traffic often does not.
+    api = {"rate": 5, "duration": "10ms", "connection": "keep-alive"}
+    tuning = written({"traffic.api": api, "traffic.slow": {"in_flight": 1, "duration": "9s"}} | SLOW_TO_NOTICE, "1%")
+    cell = sweep(sim.change(tuning.given, tuning.set), {}, 500).cells[0]
+    assert tuning.set["service.keep_serving"] == "4s" and cell.classes["api"].lost_share.high < 0.01
+
+
+def test_a_wait_that_only_thins_the_losses_out_is_called_so():
+    tuning = written({"traffic.peer": {"rate": 20, "duration": "200ms", "connection": "direct"}})
+    assert tuning.verdict == "lossy" and "wait-thins" in cautions(tuning)
+    assert tuning.answer.proof.totals.failed_checks["routing-covered"] > 10
+
+
+@pytest.mark.parametrize("setup", brute_force.KEEP_ALIVE[::53] + brute_force.OTHERS[3::60])
+def test_where_the_grid_has_a_safe_cell_there_is_a_safe_answer(setup):
+    assert brute_force.judge(setup, 0.1, runs=30, confirming=20) == (True, "a safe answer")
+
+
+def test_a_rare_class_waits_for_the_workers_that_others_hold():
+    busy = {"service.concurrency": 4, "traffic.batch": {"in_flight": 4, "duration": "20s"}}
+    tuning = written(busy | {"traffic.rare": {"rate": 1e-5, "duration": "10s"}}, "5%")
+    assert tuning.set["service.drain_deadline"] == "30s" and tuning.answer.proof.classes["rare"].own_runs
+
+
+def test_a_rare_class_behind_a_queue_is_confirmed_by_plain_runs():
+    api = {"rate": 6, "duration": {"mean": "500ms"}}
+    tuning = written({"service.concurrency": 4, "traffic.api": api, "traffic.rare": {"rate": 0.02, "duration": "5s"}})
+    rare = sweep(sim.change(tuning.given, tuning.set), {}, 800).cells[0].classes["rare"]
+    assert tuning.answer.proof.classes["rare"].own_runs and rare.lost_share.high < 0.1
+
+
+@pytest.mark.parametrize("retry", [{"routing.retry": "status"}, {"routing.retry": "idempotent", **CUT}])
+def test_retries_do_not_excuse_a_deadline_that_gives_up_most_work(retry):
+    tuning = tuned("interview", SMALL | retry)
+    assert (tuning.set["service.drain_deadline"], tuning.verdict) == ("4s", "pass")
+
+
+def test_a_deadline_that_cuts_is_not_counted_as_one_that_answers():
+    totals = written(RATE_ONLY | CUT, "30%").answer.proof.totals
+    assert totals.ways_lost()["cut_off"] == totals.requests.lost > 0 and totals.failed_checks["requests-settled"]
+
+
+def test_no_wait_helps_in_an_eviction_and_a_retry_does():
+    evicted = {"routing.removed_by": "exit", "routing.propagation": "1s", "traffic.api.rate": 10}
+    tuning = written(evicted)
+    assert (tuning.verdict, tuning.obstacle.key) == ("fail", "budget.obstacle.evicted")
+    assert written(evicted | {"routing.retry": "connect"}).set["pod.pre_stop"] == "0s"

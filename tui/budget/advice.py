@@ -10,17 +10,18 @@ from rich.text import Text
 from sim.units import to_seconds
 from sim.whatif.tune import Answer, Tuning
 from sim.whatif.tune.trials import MISS
+from tui.budget import headline
+from tui.budget.cells import print_marked
 from tui.budget.records import Record, cell_record
-from tui.budget.review import Section, headline, kubernetes_yaml
-from tui.cli.output import marked
+from tui.budget.review import Section, kubernetes_yaml
 from tui.marks import BLUE, GREY
 from tui.text import say
 
 
 def print_tuning(out: Console, tuning: Tuning, sections: Iterable[Section]) -> None:
     out.print(Text.assemble((tuning.given.name, "bold"), (say("budget.heading"), GREY)))
-    verdict = marked("pass" if tuning.answer else "fail", headline(tuning))
-    out.print(verdict, style="bold")
+    for place, (outcome, line) in enumerate(headline.lines(tuning)):
+        print_marked(out, outcome, Text(line, "" if place else "bold"))
     for section in sections:
         out.print(Text("\n" + section.title, "bold"))
         if section.code:
@@ -53,6 +54,7 @@ def _grid(head: Sequence[str], rows: Sequence[Sequence[str]], gap: int) -> Table
 def tuning_record(tuning: Tuning) -> Record:
     record = {
         "scenario": tuning.given.name,
+        "verdict": tuning.verdict,
         "set": tuning.set,
         "max_loss": tuning.max_loss,
         "held": tuning.held,
@@ -62,6 +64,8 @@ def tuning_record(tuning: Tuning) -> Record:
     }
     if answer := tuning.answer:
         record |= {
+            "least_grace": to_seconds(answer.least_grace),
+            "untested": [say(each) for each in answer.untested],
             "yaml": kubernetes_yaml(tuning, answer) + "\n",
             "spending": {part: to_seconds(time) for part, time in answer.spending.items()},
             "confirmation": _confirmation(answer),
@@ -79,8 +83,11 @@ def _confirmation(answer: Answer) -> Record:
         "first_seed": seeds.start,
         "runs": len(seeds),
         **{name: totals.rate(mishap, MISS).high for name, mishap in rates.items()},
+        "requests": totals.requests.sent,
+        "losses": totals.ways_lost(),
+        "failed_checks": dict(totals.failed_checks),
         "classes": {
-            name: {"sent": sent, "lost": lost, "lost_share_high": share.high, "own_runs": own_runs}
-            for name, (sent, lost, share, own_runs) in classes.items()
+            name: {"sent": each.sent, "lost": each.lost, "lost_share_high": each.share.high, "own_runs": each.own_runs}
+            for name, each in classes.items()
         },
     }

@@ -1,17 +1,23 @@
 """A sweep in print."""
 
 from collections.abc import Iterator
+from math import inf
 
 from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from sim.whatif.sweep import Cell, ClassLoss, Sweep
+from sim.reading.names import printable
+from sim.whatif.sweep import Sweep
+from sim.whatif.sweep.cell import Cell, ClassLoss
 from sim.whatif.sweep.confidence import Estimate
+from sim.whatif.sweep.slow_proxies import FEWEST_LOSSY_RUNS
 from tui.budget.figures import Format, amount, as_typed, at_most, bounded, bounds, percent, seconds
 from tui.budget.heat import Heat
+from tui.cli.output import marked
 from tui.marks import GREY, RED
 from tui.text import say
+from tui.text.labels import losses_line
 from tui.widgets.lines import to_text
 
 MOST_CLASSES = 6
@@ -32,9 +38,35 @@ def class_loss(loss: ClassLoss) -> str:
 
 def print_sweep(out: Console, result: Sweep, metric: str) -> None:
     out.print(Text.assemble((result.scenario.name, "bold"), (heading(result), GREY)))
+    for place, (outcome, line) in enumerate(_headline(result)):
+        print_marked(out, outcome, Text(line, "" if place else "bold"))
     for part in (*_tables(result), *_heat_map(result, metric, out.width), _footnotes(result)):
         out.print()
         out.print(part)
+
+
+def print_marked(out: Console, outcome: str, text: Text) -> None:
+    """A line of a headline. Its mark, if it has one, stands in a margin of its own."""
+    for place, line in enumerate(text.wrap(out, out.width - 2)):
+        line.rstrip()
+        out.print(Text.assemble(marked(outcome) if outcome and not place else " ", " ", line))
+
+
+def _headline(result: Sweep) -> Iterator[tuple[str, str]]:
+    """A sweep only measures, so it never gives a ✓."""
+    cells = result.cells
+    if result.is_inconclusive:
+        yield "inconclusive", say("budget.sweep.inconclusive")
+        return
+    worst = max(cells, key=lambda cell: (cell.lost_per_run.value, cell.sent))
+    yield "", say("budget.sweep.headline", count=len(cells), losses=losses_line(worst.ways_lost, worst.sent))
+    for outcome, key, some in (
+        ("fail", "killed", sum(cell.kill_rate.value > 0 for cell in cells)),
+        ("fail", "jobs-lost", sum(cell.jobs_per_run["lost"].value > 0 for cell in cells)),
+        ("inconclusive", "untested", sum(cell.is_inconclusive for cell in cells)),
+    ):
+        if some:
+            yield outcome, say(f"budget.sweep.{key}", count=len(cells), some=some)
 
 
 def _tables(result: Sweep) -> Iterator[Table]:
@@ -43,7 +75,8 @@ def _tables(result: Sweep) -> Iterator[Table]:
     for cell in cells:
         exits = "/".join(seconds(each.value).removesuffix(" s") for each in cell.exit_at.values())
         killed = _estimate(cell.kill_rate, percent, RED)
-        table.add_row(*_keys(cell), _estimate(cell.lost_per_run), killed, exits + " s", str(cell.worst_seed))
+        lost = marked("inconclusive", say("word.untested")) if cell.is_inconclusive else _estimate(cell.lost_per_run)
+        table.add_row(*_keys(cell), lost, killed, exits + " s", str(cell.worst_seed))
     yield table
     if any(len(cell.classes) > 1 for cell in cells):
         table = _table(result, "by-class", "class", "lost", "share")
@@ -73,7 +106,7 @@ def _table(result: Sweep, title: str, *columns: str) -> Table:
     # The last part of a key is enough, unless two keys share it.
     short = [key.rpartition(".")[2] for key in result.axes]
     for name in [*(short if len(set(short)) == len(short) else result.axes), *map(_column, columns)]:
-        table.add_column(Text(name), overflow="fold")
+        table.add_column(Text(printable(name)), overflow="fold")
     return table
 
 
@@ -106,7 +139,11 @@ def _footnotes(result: Sweep) -> Text:
     cells, notes = result.cells, [say("budget.sweep.bounds")]
     if any(cell.clumping >= CLUMPED_FROM for cell in cells):
         notes.append(say("budget.sweep.clumped", most=max(cell.worst_lost for cell in cells)))
-    if clean := next((cell for cell in cells if not cell.loss_rate.value), None):
+    if any(cell.lost_per_run.high == inf for cell in cells):
+        notes.append(say("budget.sweep.unbounded", runs=FEWEST_LOSSY_RUNS))
+    if refused := sum(cell.hook_over_grace for cell in cells):
+        notes.append(say("budget.sweep.hook-over-grace", count=refused))
+    if clean := next((cell for cell in cells if cell.had_work and not cell.loss_rate.value), None):
         notes.append(say("budget.sweep.no-loss", rate=at_most(clean.loss_rate)))
     if sidecars := sum(cell.sidecar_kill_rate.value > 0 for cell in cells):
         notes.append(say("budget.sweep.sidecar-killed", count=sidecars))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+from math import inf
 from typing import Any
 
 from sim.reading.names import printable
@@ -28,7 +29,7 @@ def seconds(time: float, rounding: str = ROUND_HALF_UP) -> str:
 
 
 def at_most(estimate: Estimate, show: Format = percent) -> str:
-    return show(estimate.high, ROUND_CEILING)
+    return "?" if estimate.high == inf else show(estimate.high, ROUND_CEILING)
 
 
 def bounds(estimate: Estimate, show: Format = amount) -> str:

@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from sim.whatif.sweep import Cell, Sweep
+from sim.reading.names import printable
+from sim.whatif.sweep import Sweep
+from sim.whatif.sweep.cell import Cell
 from tui.budget.figures import Format, amount, as_typed, percent, seconds
 from tui.marks import AMBER, BLUE, GREEN, MARKS, PURPLE, RED
 from tui.text import say
@@ -33,6 +35,7 @@ METRICS = {
 _NONE = Run("·", GREEN)
 _SHADES = (Run("░", BLUE), Run("▒", PURPLE), Run("▓", AMBER), Run("█", RED))
 _KILLED = Run(MARKS["killed"].glyph, f"bold {RED}")
+_UNTESTED = Run(*MARKS["inconclusive"])
 _WIDEST_LABEL = 30
 
 
@@ -40,7 +43,7 @@ class Heat:
     def __init__(self, result: Sweep, metric: str) -> None:
         self.metric, self._cells = metric, result.cells
         *down, across = result.axes or [""]
-        self._down, self._across = " · ".join(down), across
+        self._down, self._across = printable(" · ".join(down)), printable(across)
         self.columns = [as_typed(value) for value in result.axes.get(across, [""])]
         firsts = result.cells[:: len(self.columns)]
         self.rows = [" · ".join(as_typed(cell.set[key]) for key in down) for cell in firsts]
@@ -84,7 +87,8 @@ class Heat:
         return Run(clip(text, self._label_width - 1) + " ", style)
 
     def _cell(self, place: int, chosen: bool, width: int, written: bool) -> Line:
-        shade = self._shade(self._values[place])
+        untested = self._cells[place].is_inconclusive and not self._values[place]
+        shade = _UNTESTED if untested else self._shade(self._values[place])
         line = [
             Run("▸" if chosen and written else " ", "bold"),
             shade._replace(text=shade.text * (2 + max(0, width - self._figure_width - 7))),
@@ -97,4 +101,7 @@ class Heat:
     def legend(self) -> Line:
         scale = [Run(f"   {self._show(self._least)} ", MUTED), *_SHADES, Run(f" {self._show(self._most)}", MUTED)]
         killed = [Run("   "), _KILLED, Run(" " + say("budget.heat.some-killed"), MUTED)]
-        return [_NONE, Run(" " + say("budget.heat.none"), MUTED), *(scale if self._most else []), *killed]
+        none = [_NONE, Run(" " + say("budget.heat.none"), MUTED)]
+        if any(cell.is_inconclusive for cell in self._cells):
+            none += [Run("   "), _UNTESTED, Run(" " + say("word.untested"), MUTED)]
+        return [*none, *(scale if self._most else []), *killed]

@@ -9,8 +9,9 @@ from tui.budget.review import Section
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~#$!]|(?<![^\W_])_|_(?![^\W_])")
 
 
-def page(title: str, lead: str, sections: Iterable[Section]) -> str:
-    blocks = [f"# {_text(title)}", f"**{_text(lead)}**", *(block for each in sections for block in _blocks(each))]
+def page(title: str, lead: Sequence[str], sections: Iterable[Section]) -> str:
+    blocks = [f"# {_text(title)}", f"**{_text(lead[0])}**", *map(_text, lead[1:])]
+    blocks += [block for each in sections for block in _blocks(each)]
     return "\n\n".join(blocks) + "\n"
 
 

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from typing import Any
 
+from sim.reading.names import printable
 from sim.scenario.writing import inline
 from sim.units import NEVER, SECOND
-from sim.whatif.sweep import Cell, Sweep
+from sim.whatif.sweep import Sweep
+from sim.whatif.sweep.cell import Cell
 from sim.whatif.sweep.confidence import Estimate
 from tui.budget.figures import as_typed
 from tui.cli.tables import csv_text
@@ -24,7 +26,8 @@ def with_bounds(**estimates: Estimate) -> Record:
 def sweep_record(result: Sweep) -> Record:
     cells = [cell_record(cell, result.replicas) for cell in result.cells]
     scenario = result.scenario
-    return {"scenario": scenario.name, "seed": scenario.seed, "confidence": 0.95, "cells": cells}
+    about = {"scenario": scenario.name, "seed": scenario.seed, "confidence": 0.95}
+    return about | {"inconclusive": result.is_inconclusive, "cells": cells}
 
 
 def cell_record(cell: Cell, replicas: int | None = None) -> Record:
@@ -37,6 +40,8 @@ def cell_record(cell: Cell, replicas: int | None = None) -> Record:
         **with_bounds(**{f"jobs_{end}_per_run": each for end, each in cell.jobs_per_run.items()}),
         "clumping": round(cell.clumping, 3),
         "worst_seed": cell.worst_seed,
+        **{f"{way}_per_run": count / cell.runs for way, count in cell.ways_lost.items()},
+        "inconclusive": cell.is_inconclusive,
         "classes": {
             name: {"sent": each.sent, **with_bounds(lost_per_run=each.lost_per_run, lost_share=each.lost_share)}
             for name, each in cell.classes.items()
@@ -52,7 +57,7 @@ def sweep_csv(result: Sweep) -> str:
     records = [cell_record(cell, result.replicas) for cell in result.cells]
     rows = [record.pop("set") | dict(_flattened(record, "")) for record in records]
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    return csv_text([columns, *([_cell(row.get(name)) for name in columns] for row in rows)])
+    return csv_text([map(printable, columns), *([_cell(row.get(name)) for name in columns] for row in rows)])
 
 
 def _cell(value: Any) -> str:

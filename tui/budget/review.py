@@ -4,11 +4,12 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from sim.reading.names import printable
 from sim.scenario.schema import Scenario
 from sim.units import NEVER, SECOND, Micros
-from sim.whatif.sweep import Cell
+from sim.whatif.sweep.cell import Cell
 from sim.whatif.tune import Answer, Tuning
-from sim.whatif.tune.search import PRE_STOP
+from sim.whatif.tune.budgets import PRE_STOP
 from sim.whatif.tune.trials import MISS, SEEDS_APART, ClassProof
 from tui.budget.cells import worst_classes
 from tui.budget.figures import at_most, bounded, percent, seconds
@@ -23,12 +24,6 @@ class Section(NamedTuple):
     head: Sequence[str] = ()
     rows: Sequence[Sequence[str]] = ()
     bullets: Sequence[str] = ()
-
-
-def headline(tuning: Tuning) -> str:
-    if tuning.answer is None:
-        return say("budget.none-held", keys=", ".join(tuning.held)) if tuning.held else say("budget.none")
-    return ", ".join(f"{key} = {value}" for key, value in tuning.answer.set.items())
 
 
 def sections(tuning: Tuning, command: Sequence[str]) -> Iterator[Section]:
@@ -49,7 +44,8 @@ def sections(tuning: Tuning, command: Sequence[str]) -> Iterator[Section]:
     if answer:
         changes = [word for key, value in answer.set.items() for word in ("--set", f"{key}={value}")]
         seeds = ["--seed", str(answer.proof.seeds.start), "--runs", str(len(answer.proof.seeds))]
-        yield Section(say("budget.title.check"), code=shlex.join(["gracelab", "sweep", *command, *changes, *seeds]))
+        words = ["gracelab", "sweep", *map(printable, command), *changes, *seeds]
+        yield Section(say("budget.title.check"), code=shlex.join(words))
 
 
 def kubernetes_yaml(tuning: Tuning, answer: Answer) -> str:
@@ -99,8 +95,9 @@ def _in_the_app(given: Scenario, tuned: Scenario) -> Iterator[str]:
 
 
 def _spending(answer: Answer) -> Iterator[list[str]]:
-    spare, start = answer.scenario.pod.grace - sum(answer.spending.values()), 0
-    for part, time in (answer.spending | ({"spare": spare} if spare > 0 else {})).items():
+    parts, start = answer.spending | ({"reserve": answer.reserve} if answer.reserve else {}), 0
+    spare = answer.scenario.pod.grace - sum(parts.values())
+    for part, time in (parts | ({"spare": spare} if spare > 0 else {})).items():
         span = f"{start / SECOND:.1f} – {(start + time) / SECOND:.1f} s"
         yield [span, say(f"budget.part.{part}"), say(f"budget.purpose.{part}")]
         start += time
@@ -138,13 +135,13 @@ def _class_row(name: str, proof: ClassProof) -> list[str]:
 
 def _smaller(answer: Answer) -> Section:
     rows = []
-    for grace, same, cut in answer.smaller:
-        rows.append([seconds(grace), *_cost(same)])
-        rows += [["", *_cost(cut)]] if cut else []
+    for grace, *cells in answer.smaller:
+        rows += [["" if place else seconds(grace), *_cost(cell)] for place, cell in enumerate(filter(None, cells))]
     head = [say(f"budget.column.{name}") for name in ("grace", "deadline", "killed", "lost", "worst-class")]
-    has_jobs = any(cell.jobs_per_run["lost"].value for row in answer.smaller for cell in row[1:] if cell)
+    priced = [cell for row in answer.smaller for cell in row[1:] if cell]
+    has_jobs = any(cell.jobs_per_run["lost"].value for cell in priced)
     head += [say("budget.column.jobs-lost")] if has_jobs else []
-    text = say("budget.smaller", runs=answer.smaller[0].same_deadline.runs)
+    text = say("budget.smaller", runs=priced[0].runs)
     return Section(say("budget.title.smaller"), text, head=head, rows=[row[: len(head)] for row in rows])
 
 
@@ -154,4 +151,7 @@ def _cost(cell: Cell) -> list[str]:
     killed, jobs = bounded(cell.kill_rate, percent), bounded(cell.jobs_per_run["lost"])
     if sidecar := cell.sidecar_kill_rate.value:
         killed += "\n" + say("budget.sidecar-too", rate=percent(sidecar))
-    return [deadline, killed, bounded(cell.lost_per_run), hit[0] if hit else "–", jobs]
+    lost = bounded(cell.lost_per_run)
+    for way, count in cell.ways_lost.items():
+        lost += "\n" + say(f"budget.way.{way}", share=percent(count / sum(cell.ways_lost.values()))) if count else ""
+    return [deadline, killed, lost, hit[0] if hit else "–", jobs]

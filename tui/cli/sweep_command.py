@@ -10,6 +10,7 @@ from sim.reading.names import choose
 from tui.cli.options import AsJson, Assignments, ScenarioName, Seed, open_scenario
 from tui.cli.output import console, print_json, progress, require_terminal
 from tui.cli.screen import Light, show
+from tui.cli.status import INCONCLUSIVE
 from tui.text import say
 
 Workers = Annotated[int | None, typer.Option("--jobs", metavar="N", help=say("budget.option.jobs"))]
@@ -59,3 +60,5 @@ def command(
         show(SweepScreen(result, metric), light)
     else:
         print_sweep(console(), result, metric)
+    if result.is_inconclusive:
+        raise typer.Exit(INCONCLUSIVE)

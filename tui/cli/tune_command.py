@@ -7,7 +7,9 @@ import typer
 
 from tui.cli.options import AsJson, Assignments, ScenarioName, Seed, open_scenario, protect
 from tui.cli.output import console, print_json, progress
+from tui.cli.status import INCONCLUSIVE
 from tui.cli.sweep_command import Workers
+from tui.marks import MARKS
 from tui.text import say
 
 
@@ -25,7 +27,7 @@ def command(
     from sim.reading.files import write_whole
     from sim.whatif.sweep.batches import worker_pool
     from sim.whatif.tune import tune
-    from tui.budget import advice, markdown, review
+    from tui.budget import advice, headline, markdown, review
 
     protect(report, scenario)
     given = open_scenario(scenario, assignments, seed)
@@ -39,6 +41,6 @@ def command(
     else:
         advice.print_tuning(console(), tuning, sections)
     if report:
-        write_whole(report, markdown.page(say("budget.page", name=given.name), review.headline(tuning), sections))
-    if tuning.answer is None:
-        raise typer.Exit(1)
+        lead = [f"{MARKS[outcome].glyph} {line}" if outcome else line for outcome, line in headline.lines(tuning)]
+        write_whole(report, markdown.page(say("budget.page", name=given.name), lead, sections))
+    raise typer.Exit({"fail": 1, "inconclusive": INCONCLUSIVE}.get(tuning.verdict, 0))

@@ -8,8 +8,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
+from sim.reading.names import printable
 from sim.trace.trace import Trace
-from sim.whatif.sweep import Cell, Sweep
+from sim.whatif.sweep import Sweep
+from sim.whatif.sweep.cell import Cell
 from tui.budget.cells import class_loss, heading, worst_classes
 from tui.budget.figures import as_typed, bounded, percent, seconds
 from tui.budget.heat import METRICS, Heat
@@ -17,6 +19,7 @@ from tui.marks import BLUE, RED
 from tui.screens.help import HelpScreen
 from tui.screens.replay import ReplayScreen
 from tui.text import say
+from tui.text.labels import losses_line
 from tui.widgets.canvas import Canvas
 from tui.widgets.cursor import Cursor
 from tui.widgets.key_hints import Hint, KeyHints
@@ -133,8 +136,9 @@ class HeatMap(Canvas, can_focus=True):
 
     def _details(self, cell: Cell, classes: int) -> Iterator[Line]:
         settings = ", ".join(f"{key} = {as_typed(value)}" for key, value in cell.set.items())
-        yield [Run(settings, "bold"), Run("   " + say("budget.sweep.bounds"), MUTED)]
+        yield [Run(printable(settings), "bold"), Run("   " + say("budget.sweep.bounds"), MUTED)]
         yield _line("lost", bounded(cell.lost_per_run))
+        yield _line("all-runs", losses_line(cell.ways_lost, cell.sent))
         for name, loss in worst_classes(cell)[:classes]:
             share = say("budget.screen.class", lost=bounded(loss.lost_per_run), share=class_loss(loss))
             yield [Run(clip(f"  {name}", _LABEL - 1) + " ", MUTED), Run(share)]

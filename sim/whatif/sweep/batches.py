@@ -2,10 +2,12 @@
 
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from math import ceil
 from multiprocessing import parent_process
 from threading import Thread
 
@@ -13,10 +15,12 @@ from sim.errors import Unsupported, located
 from sim.reading.values import Count
 from sim.scenario.limits import expected_requests
 from sim.scenario.schema import Scenario
-from sim.whatif.sweep.totals import Totals, total_of
+from sim.whatif.sweep.totals import AnyTotals, total_of
 
 MAX_RUNS = 1_000_000
 MAX_WORKERS = 256
+# Windows lets one thread wait for 63 things at once, and the pool needs two of them itself.
+_MAX_WORKERS_ON_WINDOWS = 61
 # Work is counted in requests. A batch takes about a twentieth of a second, so Ctrl-C never waits long.
 _BATCH = 40_000
 
@@ -30,37 +34,48 @@ def cores() -> int:
 
 def work_of(scenario: Scenario) -> float:
     """Roughly what one run costs."""
+    return overhead_of(scenario) + expected_requests(scenario)
+
+
+def overhead_of(scenario: Scenario) -> float:
+    """What a run costs beside its requests."""
     others = 10 * scenario.routing.proxies + 50 * (len(scenario.traffic) + scenario.children.count)
-    return 200 + others + 200 * scenario.jobs.consumers + expected_requests(scenario)
+    return 200 + others + 200 * scenario.jobs.consumers
 
 
-def run_all(jobs: Iterable[Job], executor: Executor | None, on_runs: Callable[[int], None]) -> Iterator[Totals]:
+def run_all(
+    jobs: Iterable[Job], kind: type[AnyTotals], executor: Executor | None, on_runs: Callable[[int], None]
+) -> Iterator[AnyTotals]:
     """The totals of each job, in order. `on_runs` hears of each batch, and may raise to stop the rest."""
-    totals = Totals()
-    for batch, ends_job in _results(_batches(jobs), executor):
+    totals = kind()
+    for batch, ends_job in _results(_batches(jobs), kind, executor):
         totals.merge(batch)
         on_runs(batch.runs)
         if ends_job:
             yield totals
-            totals = Totals()
+            totals = kind()
 
 
 def _batches(jobs: Iterable[Job]) -> Iterator[tuple[Job, bool]]:
     for scenario, seeds in jobs:
-        size = max(1, int(_BATCH / work_of(scenario)))
+        # Every core gets the same number of batches, so that a short job is shared too.
+        rounds = ceil(len(seeds) * work_of(scenario) / (_BATCH * cores()))
+        size = ceil(len(seeds) / (rounds * cores()))
         for start in range(0, len(seeds), size):
             yield (scenario, seeds[start : start + size]), start + size >= len(seeds)
 
 
-def _results(batches: Iterator[tuple[Job, bool]], executor: Executor | None) -> Iterator[tuple[Totals, bool]]:
+def _results(
+    batches: Iterator[tuple[Job, bool]], kind: type[AnyTotals], executor: Executor | None
+) -> Iterator[tuple[AnyTotals, bool]]:
     if executor is None:
-        yield from ((total_of(*job), ends_job) for job, ends_job in batches)
+        yield from ((total_of(*job, kind), ends_job) for job, ends_job in batches)
         return
     # `Executor.map` would submit everything at once, and memory would grow with the runs.
-    ahead: deque[tuple[Future[Totals], bool]] = deque()
+    ahead: deque[tuple[Future[AnyTotals], bool]] = deque()
     try:
-        for job, ends_job in batches:
-            ahead.append((executor.submit(total_of, *job), ends_job))
+        for (scenario, seeds), ends_job in batches:
+            ahead.append((executor.submit(total_of, scenario, seeds, kind), ends_job))
             if len(ahead) > 4 * cores():
                 yield _oldest(ahead)
         while ahead:
@@ -70,7 +85,7 @@ def _results(batches: Iterator[tuple[Job, bool]], executor: Executor | None) -> 
             future.cancel()
 
 
-def _oldest(ahead: deque[tuple[Future[Totals], bool]]) -> tuple[Totals, bool]:
+def _oldest(ahead: deque[tuple[Future[AnyTotals], bool]]) -> tuple[AnyTotals, bool]:
     future, ends_job = ahead.popleft()
     return future.result(), ends_job
 
@@ -80,6 +95,8 @@ def worker_pool(workers: int | None = None) -> Iterator[Executor | None]:
     """One process for each core, or none if there is only one. For the main thread, before any other starts."""
     with located("jobs"):
         workers = cores() if workers is None else Count(1, MAX_WORKERS).read(workers)
+    if sys.platform == "win32":
+        workers = min(workers, _MAX_WORKERS_ON_WINDOWS)
     if workers == 1:
         yield None
         return

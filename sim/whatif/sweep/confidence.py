@@ -12,7 +12,7 @@ TWO_SIDED = 0.025
 class Estimate(NamedTuple):
     value: float
     low: float
-    high: float
+    high: float  # infinite where the runs cannot give one
 
     def map(self, rising: Callable[[float], float]) -> "Estimate":
         return Estimate(*map(rising, self))
@@ -27,13 +27,32 @@ def share(hits: float, trials: float, miss: float = TWO_SIDED) -> Estimate:
     return Estimate(hits / trials if trials else 0, low, high)
 
 
-def clumped_share(hits: int, trials: int, clumping: float, burst: float, miss: float) -> Estimate:
+class Sample(NamedTuple):
     """Trials that fail in clumps count as that many times fewer (Korn and Graubard). `burst` is as in `count`."""
-    value, low, _ = share(hits / clumping, trials / clumping, miss)
-    with_burst = (hits * clumping + burst**2) / (hits + burst)
-    # The upper bound of `share` itself allows for one more hit.
-    most = min((hits + burst) / with_burst - 1, trials / with_burst)
-    return Estimate(value, low, share(most, trials / with_burst, miss).high)
+
+    hits: int
+    trials: int
+    clumping: float = 1
+    burst: float = 1
+
+    def share(self, miss: float = TWO_SIDED) -> Estimate:
+        value, low, _ = share(self.hits / self.clumping, self.trials / self.clumping, miss)
+        return Estimate(value, low, share(*self._with_burst(), miss).high)
+
+    def is_below(self, limit: float, miss: float) -> bool:
+        """Whether the upper bound is under `limit`. Asking this is fifty times quicker than finding the bound."""
+        hits, trials = self._with_burst()
+        return hits < trials and _beta(hits + 1, trials - hits, limit) > 1 - miss
+
+    def is_above(self, limit: float, miss: float) -> bool:
+        hits, trials = self.hits / self.clumping, self.trials / self.clumping
+        return hits > 0 and _beta(hits, trials - hits + 1, limit) < miss
+
+    def _with_burst(self) -> tuple[float, float]:
+        clumping = (self.hits * self.clumping + self.burst**2) / (self.hits + self.burst)
+        # The upper bound of `share` itself allows for one more hit.
+        hits = min((self.hits + self.burst) / clumping - 1, self.trials / clumping)
+        return max(0, hits), self.trials / clumping
 
 
 def count(total: int, clumping: float = 1, burst: float = 1, miss: float = TWO_SIDED) -> Estimate:

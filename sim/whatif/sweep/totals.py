@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from math import ceil, sqrt
 from operator import attrgetter
-from typing import NamedTuple
+from typing import NamedTuple, Self, TypeVar
 
 from sim import linux
 from sim.analysis import outcomes
@@ -14,11 +14,11 @@ from sim.model.pod import simulate
 from sim.protocol.kubelet import effective_grace
 from sim.scenario.schema import Scenario
 from sim.trace.events import POD, SIDECAR, Kind
-from sim.trace.requests import DIRECT, Request
+from sim.trace.requests import DIRECT, LOSS_OF, LOSSES, Loss, Request
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND, NEVER, Micros
 from sim.whatif.sweep import confidence
-from sim.whatif.sweep.confidence import TWO_SIDED, Estimate
+from sim.whatif.sweep.confidence import TWO_SIDED, Estimate, Sample
 
 JOB_ENDS = ("lost", "duplicated", "redelivered")
 _CLASS = attrgetter("traffic")
@@ -60,17 +60,20 @@ class Losses:
         in_bursts = clumping > 1 + 2 * sqrt(2 / runs)
         return max(clumping, self.most - self.lost / runs) if in_bursts else clumping
 
-    def per_run(self, runs: int) -> Estimate:
+    def per_run(self, runs: int, unseen: float = 0) -> Estimate:
+        """`unseen` is the size of a burst that is known to be possible, whether or not a run had one."""
         clumping = self.clumping(runs)
-        return confidence.count(self.lost, clumping, self._burst(clumping, runs)).map(lambda total: total / runs)
+        burst = max(unseen, self._burst(clumping, runs))
+        return confidence.count(self.lost, clumping, burst).map(lambda total: total / runs)
 
-    def share(self, runs: int, miss: float = TWO_SIDED) -> Estimate:
+    def sample(self, runs: int, unseen: float = 0) -> Sample:
+        """What the runs tell of the share that is lost."""
         lost, sent = self.lost, self.sent
         if not 0 < lost < sent:
-            return confidence.share(lost, sent, miss)
+            return Sample(lost, sent, burst=max(1, unseen))
         spread = self.lost_squared * sent**2 - 2 * self.lost_by_sent * lost * sent + self.sent_squared * lost**2
         clumping = max(1, spread / (lost * (sent - lost) * sent)) if runs > 1 else lost
-        return confidence.clumped_share(lost, sent, clumping, self._burst(clumping, runs), miss)
+        return Sample(lost, sent, clumping, max(unseen, self._burst(clumping, runs)))
 
 
 class Harm(NamedTuple):
@@ -89,6 +92,9 @@ class Totals:
     runs_with: Counter[str] = field(default_factory=Counter)
     first_with: dict[str, int] = field(default_factory=dict)
     requests: Losses = field(default_factory=Losses)
+    ways: Counter[tuple[str, Loss]] = field(default_factory=Counter)  # how the requests of each class were lost
+    had_work: bool = False  # some run accepted a request or fetched a job
+    least_cover: Micros = NEVER  # the shortest time from the pod's removal until it took no new connection
     classes: defaultdict[str, Losses] = field(default_factory=lambda: defaultdict(Losses))
     jobs: defaultdict[str, Losses] = field(default_factory=lambda: defaultdict(Losses))
     exits: Counter[Micros] = field(default_factory=Counter)
@@ -102,6 +108,9 @@ class Totals:
         self.runs += 1
         self.runs_with.update(happened)
         self.requests.add(len(lost), len(trace.requests))
+        self.ways.update([(request.traffic, LOSS_OF[request.end]) for request in lost])
+        self.had_work = self.had_work or _had_work(trace)
+        self.least_cover = min(self.least_cover, _cover(trace, exit_at))
         lost_in = Counter(map(_CLASS, lost))
         for mishap in [*happened, *(f"class:{name}" for name in lost_in)]:
             self.first_with.setdefault(mishap, trace.scenario.seed)
@@ -113,11 +122,14 @@ class Totals:
         self.exits[_rounded_up(exit_at)] += 1
         self._keep_worst(Harm("killed" in happened, jobs["lost"], len(lost), exit_at), trace.scenario.seed)
 
-    def merge(self, later: "Totals") -> None:
+    def merge(self, later: Self) -> None:
         self.runs += later.runs
         self.runs_with.update(later.runs_with)
         self.first_with = later.first_with | self.first_with
         self.requests.merge(later.requests)
+        self.ways.update(later.ways)
+        self.had_work = self.had_work or later.had_work
+        self.least_cover = min(self.least_cover, later.least_cover)
         for mine, theirs in ((self.classes, later.classes), (self.jobs, later.jobs)):
             for name, losses in theirs.items():
                 mine[name].merge(losses)
@@ -128,8 +140,13 @@ class Totals:
         if harm > self.worst:
             self.worst, self.worst_seed = harm, seed
 
-    def lost_share(self, name: str, miss: float = TWO_SIDED) -> Estimate:
-        return self.classes[name].share(self.runs, miss)
+    def sample(self, name: str) -> Sample:
+        return self.classes[name].sample(self.runs)
+
+    def ways_lost(self, name: str | None = None) -> dict[Loss, int]:
+        """Of one class, or of all."""
+        names = list(self.classes) if name is None else [name]
+        return {way: sum(self.ways[each, way] for each in names) for way in LOSSES}
 
     def rate(self, mishap: str, miss: float = TWO_SIDED) -> Estimate:
         return confidence.share(self.runs_with[mishap], self.runs, miss)
@@ -142,9 +159,12 @@ class Totals:
         return Estimate(*([0, *times, NEVER][bisect_left(reached, place)] for place in places))
 
 
-def total_of(scenario: Scenario, seeds: range) -> Totals:
-    """One worker's batch."""
-    totals = Totals()
+AnyTotals = TypeVar("AnyTotals", bound=Totals)
+
+
+def total_of(scenario: Scenario, seeds: range, kind: type[AnyTotals]) -> AnyTotals:
+    """One worker's batch. A subclass of `Totals` may count more."""
+    totals = kind()
     for seed in seeds:
         totals.add(simulate(scenario, seed))
     return totals
@@ -158,6 +178,7 @@ def mishaps(trace: Trace, lost: list[Request], jobs_lost: int, exit_at: Micros) 
         "sidecar-killed": trace.first(Kind.SIGKILL_SENT, SIDECAR),
         "lag": any(map(lost_to_lag, lost)),
         "job-lost": jobs_lost,
+        "flush-lost": outcomes.flush_result(trace) == "timed-out",
         "loss": lost,
     }
     return [name for name, did in happened.items() if did]
@@ -166,6 +187,15 @@ def mishaps(trace: Trace, lost: list[Request], jobs_lost: int, exit_at: Micros) 
 def lost_to_lag(request: Request) -> bool:
     """Routing steers only a proxy's new connections. Waiting for it saves no direct or pooled request."""
     return request.accepted_at is None and request.lost and request.proxy != DIRECT and not request.reused
+
+
+def _had_work(trace: Trace) -> bool:
+    return bool(trace.first(Kind.JOB_FETCHED)) or any(each.accepted_at is not None for each in trace.requests)
+
+
+def _cover(trace: Trace, exit_at: Micros) -> Micros:
+    closed, removed = trace.time_of(Kind.ADMISSION_CLOSED), trace.time_of(Kind.ENDPOINT_REMOVED)
+    return (exit_at if closed is None else closed) - (removed or 0)
 
 
 def _rounded_up(time: Micros) -> Micros:

@@ -1,9 +1,11 @@
-"""The smallest safe grace budget, with the evidence for it."""
+"""The smallest safe grace budget, with the evidence for it. `search` explains how it is found."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from msgspec.structs import replace
 
 from sim.analysis.causes import Link
 from sim.errors import InputError, located
@@ -12,34 +14,33 @@ from sim.reading.names import quote
 from sim.reading.values import Count, as_number
 from sim.scenario.distributions import average
 from sim.scenario.schema import Scenario
-from sim.scenario.settings import change, setting
-from sim.units import NEVER, SECOND, Micros
-from sim.whatif.sweep import Cell, cell_of
-from sim.whatif.sweep.batches import MAX_RUNS, Progress, work_of
+from sim.scenario.settings import setting
+from sim.units import NEVER, Micros
+from sim.whatif.sweep.batches import MAX_RUNS, Progress
 from sim.whatif.tune import advice
-from sim.whatif.tune.rare_classes import requests_per_run
-from sim.whatif.tune.search import DRAIN, GRACE, KEEP_SERVING, PRE_STOP, SIDECAR_HOOK, Candidate, Search, with_grace
-from sim.whatif.tune.trials import Objection, Proof, Trials
-from sim.whatif.tune.worst_case import ceiling, slowest_exit, spending
+from sim.whatif.tune.budgets import GRACE, Budgets
+from sim.whatif.tune.search import Found, Search
+from sim.whatif.tune.smaller import Smaller, smaller_graces
+from sim.whatif.tune.trials import Objection, Proof, Trials, default_runs
+from sim.whatif.tune.worst_case import exit_at_limits, slowest_exit, spending
 
 LEAST_LOSS = 0.0001
-_CONFIRMING_WORK = 5_000_000  # requests
 
-
-class Smaller(NamedTuple):
-    grace: Micros
-    same_deadline: Cell
-    cut_deadline: Cell | None  # None if the deadline is held, or has nothing left to give
+# "lossy": the budget keeps its promise, but its runs lost something or failed a check.
+Verdict = Literal["pass", "lossy", "inconclusive", "fail"]
 
 
 @dataclass(frozen=True)
 class Answer:
     scenario: Scenario
     set: dict[str, Any]  # dotted keys, as `--set` takes them
+    least_grace: Micros  # enough for the slowest exit, as long as neither a child nor the flush hangs
     spending: dict[str, Micros]  # of the grace, in the slowest exit
+    reserve: Micros  # how much longer the exit takes if every step runs to its own limit
     proof: Proof
     smaller: list[Smaller]
     cautions: list[Message]
+    untested: list[Message]  # any of these makes the tuning inconclusive
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class Tuning:
     max_loss: float
     held: list[str]
     assumptions: list[Message]
+    verdict: Verdict
     answer: Answer | None = None
     obstacle: Message | None = None
     causes: list[Link] = field(default_factory=list)
@@ -77,7 +79,7 @@ def tune(
     with located("hold"):
         held = list(dict.fromkeys(setting(scenario, key).key for key in ([hold] if isinstance(hold, str) else hold)))
     with located("runs"):
-        confirming = _default_runs(scenario) if runs is None else Count(20, MAX_RUNS).read(runs)
+        confirming = default_runs(scenario) if runs is None else Count(20, MAX_RUNS).read(runs)
     done = 0
 
     def count(more: int) -> None:
@@ -86,38 +88,44 @@ def tune(
         # How long a search takes is known only at its end.
         on_progress(done, max(2000 + 2 * confirming, done + confirming))
 
-    trials = Trials(limit, executor, count)
+    trials = Trials(limit, held, executor, count)
     search = Search(scenario, held, limit, trials)
     found = search.run(confirming)
     if isinstance(found, Objection):
         assumed = list(advice.assumptions(scenario, scenario, held))
-        return Tuning(scenario, limit, held, assumed, None, advice.obstacle(found), advice.causes(found))
-    tuned, seeds = search.final(found.candidate), found.proof.seeds
-    if unserved := _never_served(tuned):
-        steady = change(scenario, {f"traffic.{name}.in_flight": "steady" for name in unserved})
-        again = tune(steady, limit, held, runs=runs, executor=executor, on_progress=on_progress)
-        assumed = [Message("budget.assumed.steady", names=", ".join(unserved)), *again.assumptions]
-        return replace(again, assumptions=assumed)
-    answer = Answer(
-        tuned,
-        _changes(scenario, tuned),
-        {part: time for part, time in spending(slowest_exit(tuned)).items() if time},
-        found.proof,
-        _smaller(search, trials, found.candidate, scenario, seeds[: len(seeds) // 10]),
-        list(advice.cautions(tuned, found.candidate, seeds[: min(20, 1 + len(seeds) // 50)])),
+        verdict: Verdict = "fail" if found.is_certain else "inconclusive"
+        return Tuning(scenario, limit, held, assumed, verdict, None, advice.obstacle(found), advice.causes(found))
+    answer = _answer(found, search.budgets, trials)
+    verdict = "inconclusive" if answer.untested else "pass" if found.proof.is_spotless else "lossy"
+    return Tuning(scenario, limit, held, list(advice.assumptions(scenario, answer.scenario, held)), verdict, answer)
+
+
+def _answer(found: Found, budgets: Budgets, trials: Trials) -> Answer:
+    candidate, proof = found
+    tuned = budgets.recommended(candidate)
+    spent = {part: time for part, time in spending(slowest_exit(tuned)).items() if time}
+    return Answer(
+        scenario=tuned,
+        set=budgets.changes_of(tuned),
+        least_grace=min(budgets.tightest(candidate).pod.grace, tuned.pod.grace),
+        spending=spent,
+        reserve=0 if GRACE in budgets.held else max(0, exit_at_limits(tuned) - sum(spent.values())),
+        proof=proof,
+        smaller=smaller_graces(budgets, trials, candidate, proof.seeds),
+        cautions=list(advice.cautions(tuned, candidate, proof)),
+        untested=[*advice.untested(tuned, proof), *_with_requests_in_flight(tuned, trials)],
     )
-    return Tuning(scenario, limit, held, list(advice.assumptions(scenario, tuned, held)), answer)
 
 
-def _never_served(tuned: Scenario) -> list[str]:
-    """Classes with a rate of which no run accepts one request, so that any deadline would pass for safe."""
-    serves_on = tuned.pod.pre_stop != 0 or tuned.service.keep_serving > 0
-    return [
-        name
+def _with_requests_in_flight(tuned: Scenario, trials: Trials) -> Iterator[Message]:
+    """A scenario may state a rate and yet nothing in flight. No real pod is like that, so the budget must suit both."""
+    steady = {
+        name: replace(each, in_flight="steady")
         for name, each in tuned.traffic.items()
         if each.in_flight == 0 and each.rate and average(each.duration) < NEVER
-        if not (serves_on and requests_per_run(tuned, each))
-    ]
+    }
+    if objection := trials.strictly_against_losses(replace(tuned, traffic=tuned.traffic | steady), steady):
+        yield advice.unsafe_if_steady(objection)
 
 
 def read_share(written: float | str) -> float:
@@ -132,33 +140,3 @@ def read_share(written: float | str) -> float:
     if isinstance(written, str) and not text.endswith("%") and share >= 0.1:
         raise InputError("{typed} may be meant in percent; write it with a % sign", typed=quote(written))
     return share
-
-
-def _default_runs(scenario: Scenario) -> int:
-    return max(100, min(1000, int(_CONFIRMING_WORK / work_of(scenario)) // 100 * 100))
-
-
-def _changes(given: Scenario, tuned: Scenario) -> dict[str, Any]:
-    serving = [KEEP_SERVING] if tuned.service.keep_serving or given.service.keep_serving else []
-    sidecar = [SIDECAR_HOOK] if tuned.sidecar.kind == "ordinary" else []
-    written = {key: setting(tuned, key).written for key in (PRE_STOP, *serving, DRAIN, GRACE, *sidecar)}
-    return {key: value for key, value in written.items() if isinstance(value, str)}  # a distribution was held
-
-
-def _smaller(search: Search, trials: Trials, candidate: Candidate, given: Scenario, seeds: range) -> list[Smaller]:
-    """Each smaller grace twice: with nothing else changed, and with the deadline cut by as much."""
-    tuned = search.final(candidate)
-    grace = tuned.pod.grace // SECOND
-    # The API refuses a sleep that is longer than the grace.
-    least = max(SECOND, ceiling(tuned.pod.pre_stop)) / SECOND
-    rows = []
-    for seconds in sorted({grace - 1, grace * 3 // 4, grace // 2, given.pod.grace // SECOND}, reverse=True):
-        if least <= seconds < grace:
-            drain = candidate.drain - (grace - seconds)
-            same = with_grace(tuned, seconds)
-            cut = with_grace(search.limits_of(candidate._replace(drain=drain)), seconds) if drain >= 1 else same
-            both = [same] if cut == same else [same, cut]
-            changes = [_changes(given, each) for each in both]
-            cells = list(map(cell_of, changes, both, trials.totals(both, seeds)))
-            rows.append(Smaller(seconds * SECOND, cells[0], cells[1] if len(cells) > 1 else None))
-    return rows

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection, Iterator
 
+from msgspec.structs import replace
+
 from sim.analysis.budget import budget_of
 from sim.analysis.causes import Link, Subject, links, why
-from sim.analysis.checks import failed_checks
 from sim.analysis.outcomes import job_outcomes
 from sim.message import Message
 from sim.model.pod import simulate
@@ -14,11 +15,13 @@ from sim.scenario.settings import setting
 from sim.scenario.writing import inline
 from sim.trace.trace import Trace
 from sim.units import NEVER, SECOND, show_time
+from sim.whatif.sweep.slow_proxies import has_tail
 from sim.whatif.sweep.totals import lost_to_lag
 from sim.whatif.tune import worst_case
-from sim.whatif.tune.rare_classes import outlives_routing
-from sim.whatif.tune.search import DRAIN, PRE_STOP, Candidate
-from sim.whatif.tune.trials import Objection
+from sim.whatif.tune.budgets import DRAIN, PRE_STOP, Candidate
+from sim.whatif.tune.rare_classes import has_pools_to_empty, outlives_routing
+from sim.whatif.tune.shares import MOST_RUNS
+from sim.whatif.tune.trials import MISS, Objection, Proof
 
 _MOST_NAMED = 8  # classes
 
@@ -30,14 +33,14 @@ def assumptions(given: Scenario, tuned: Scenario, held: Collection[str]) -> Iter
         lag = _quoted(given, "routing.propagation")
         yield Message("budget.assumed.routing", count=routing.proxies, lag=lag, retry=routing.retry)
     for name, traffic in list(given.traffic.items())[:_MOST_NAMED]:
-        duration = _quoted(given, f"traffic.{name}.duration")
+        duration = _quoted(replace(given, traffic={"one": traffic}), "traffic.one.duration")  # a name may have a dot
         yield Message(
             "budget.assumed.traffic", name=name, in_flight=traffic.in_flight, rate=traffic.rate, duration=duration
         )
     if len(given.traffic) > _MOST_NAMED:
         yield Message("budget.assumed.more-classes", count=len(given.traffic) - _MOST_NAMED)
     for key, drawn, draws in _drawn_once(tuned):
-        if worst_case.has_tail(drawn):
+        if has_tail(drawn):
             time = show_time(worst_case.ceiling(drawn, draws))
             yield Message("budget.assumed.tail", key=key, time=time, odds=round(1 / worst_case.TAIL))
     if given.pod.pre_stop and PRE_STOP not in held:
@@ -66,47 +69,48 @@ def _quoted(scenario: Scenario, key: str) -> Message | str:
     return inline(found.written).replace('"', "")
 
 
-def cautions(tuned: Scenario, candidate: Candidate, seeds: range) -> Iterator[Message]:
-    yield from _still_failing(tuned, seeds)
-    if candidate.wait_drains:
-        yield Message("budget.caution.wait-drains")
+def cautions(tuned: Scenario, candidate: Candidate, proof: Proof) -> Iterator[Message]:
+    for check in proof.totals.failed_checks:
+        chain = why(simulate(tuned, proof.totals.first_failing[check]), check)
+        yield Message("budget.caution.still-fails", check=check, evidence=chain[0].text, root=chain[-1].text)
+    if candidate.purpose != "routing":
+        yield Message(f"budget.caution.wait-{candidate.purpose}")
     if (slowest := sum(worst_case.spending(worst_case.slowest_exit(tuned)).values())) >= tuned.pod.grace:
         yield Message("budget.caution.tight", slowest=show_time(min(slowest, NEVER)))
-    limits = budget_of(tuned)
-    if limits.left <= 0 and limits.spent < NEVER:
-        yield Message("budget.caution.limits", spent=show_time(limits.spent), grace=limits.spent // SECOND + 1)
-    pooled = any(each.connection == "keep-alive" and each.rate for each in tuned.traffic.values())
-    if pooled and tuned.service.keep_alive == "announce" and not tuned.service.keep_serving:
+    if (spent := worst_case.exit_at_limits(tuned)) >= tuned.pod.grace:
+        yield Message("budget.caution.limits", spent=show_time(spent), grace=spent // SECOND + 1)
+    if budget_of(tuned).spent >= NEVER:
+        yield Message("budget.caution.no-limit")
+    if has_pools_to_empty(tuned) and not tuned.service.keep_serving:
         yield Message("budget.caution.pooled")
     if tuned.sidecar.kind == "ordinary" and tuned.sidecar.pre_stop:
         yield Message("budget.caution.ordinary-sidecar")
     if tuned.sidecar.kind != "none" and tuned.sidecar.exit_takes >= NEVER:
         yield Message("budget.caution.endless-sidecar")
-    for name, traffic in tuned.traffic.items():
-        running = traffic.rate * average(traffic.duration) / SECOND
-        if traffic.in_flight == 0 and running and average(traffic.duration) < NEVER:
-            yield Message("budget.caution.none-in-flight", name=name, running=running)
 
 
-def _still_failing(tuned: Scenario, seeds: range) -> Iterator[Message]:
-    """Faults that the budget does not have to mend, such as a child that is never reaped."""
-    told: set[str] = set()
-    for seed in seeds:
-        trace = simulate(tuned, seed)
-        for check in failed_checks(trace):
-            if check not in told:
-                told.add(check)
-                chain = why(trace, check)
-                yield Message("budget.caution.still-fails", check=check, evidence=chain[0].text, root=chain[-1].text)
+def untested(tuned: Scenario, proof: Proof) -> Iterator[Message]:
+    """What the confirmation could not have found, because its runs had no such request."""
+    absent = [name for name, each in tuned.traffic.items() if each.rate and not proof.classes[name].sent]
+    if absent:
+        yield Message("budget.untested.class", names=", ".join(absent[:_MOST_NAMED]))
+    elif not proof.totals.had_work and not any(each.own_runs and each.sent for each in proof.classes.values()):
+        yield Message("budget.untested.no-work")
+
+
+def unsafe_if_steady(objection: Objection) -> Message:
+    return Message("budget.untested.steady", what=obstacle(objection))
 
 
 def obstacle(objection: Objection) -> Message:
     """What still goes wrong under the best budget that was tried."""
     if needs := objection.needs:
         return Message("budget.obstacle.needs", what=obstacle(objection._replace(needs=0)), grace=needs // SECOND)
-    kind, scenario, totals, name, _ = objection
+    kind, scenario, name = objection.kind, objection.scenario, objection.traffic
     if kind == "too-rare":
-        return Message("budget.obstacle.too-rare", name=name)
+        return Message("budget.obstacle.too-rare", name=name, runs=MOST_RUNS)
+    if kind == "lag" and scenario.routing.removed_by == "exit":
+        return Message("budget.obstacle.evicted")
     tried = Message(
         "budget.tried",
         hook=_quoted(scenario, PRE_STOP),
@@ -115,14 +119,16 @@ def obstacle(objection: Objection) -> Message:
         grace=_quoted(scenario, "pod.grace"),
     )
     if kind == "class":
-        return Message("budget.obstacle.class", name=name, share=totals.lost_share(name).value, tried=tried)
-    return Message(f"budget.obstacle.{kind}", tried=tried)
+        share = objection.totals.sample(name).share(MISS)
+        key = "budget.obstacle.class" if objection.is_certain else "budget.obstacle.class-unsure"
+        return Message(key, name=name, share=share.value, most=share.high, tried=tried)
+    return Message(f"budget.obstacle.{kind}", name=name, tried=tried)
 
 
 def causes(objection: Objection) -> list[Link]:
     """The chain from one run that shows it, back to a setting."""
-    kind, scenario, totals, name, _ = objection
-    seed = totals.first_with.get(f"class:{name}" if name else kind)
+    kind, scenario, name = objection.kind, objection.ran or objection.scenario, objection.traffic
+    seed = objection.totals.first_with.get(f"class:{name}" if name else kind)
     if seed is None or kind == "sidecar-killed":
         return []
     trace = simulate(scenario, seed)
@@ -146,7 +152,6 @@ def _outlasts_any_deadline(scenario: Scenario, name: str) -> str | None:
 
 def _witness(trace: Trace, kind: str, name: str) -> Subject | None:
     if kind == "class":
-        # The loss may have been counted in a run without the other classes.
         return next((request for request in trace.unserved if request.lost and request.traffic == name), None)
     if kind == "lag":
         return next(filter(lost_to_lag, trace.unserved))

@@ -1,64 +1,156 @@
-"""Gives every class of requests a like number in each run, so that a rare one is measured as well as a busy one.
+"""Runs in which a class of requests is measured apart from the others, with as many requests as that needs.
 
-Where requests do not wait for each other, the share that a class loses does not depend on how many it has.
+An export that meets one termination in three needs thousands of runs before its losses can be bounded at 1%, and each
+of those runs would also play hundreds of ordinary requests. But where requests do not affect each other, the share that
+a class loses does not depend on how many it has, or on the other classes. So the same model runs that class alone, at a
+higher rate.
+
+Requests can affect each other in three ways. Each is replaced by its worst case, so that measuring apart errs towards
+a longer budget:
+
+- They wait for the same workers. Apart there is no limit on workers, and the deadline comes sooner by the longest wait.
+- They keep the pod alive, so that more meet a closed door. Apart, one more request keeps it alive.
+- They use up a keep-alive pool. A class whose pool can run out keeps its own rate.
 """
 
-from collections.abc import Iterable
+from collections.abc import Collection
+from dataclasses import dataclass
 from math import ceil
+from typing import Self
 
 from msgspec.structs import replace
 
-from sim.scenario.distributions import average
+from sim.scenario.distributions import LONGEST, average
 from sim.scenario.limits import expected_in_flight
-from sim.scenario.schema import Scenario, Traffic
-from sim.units import SECOND
-from sim.whatif.tune.worst_case import probe_time
+from sim.scenario.schema import Scenario, Sidecar, Traffic
+from sim.trace.trace import Trace
+from sim.units import NEVER, SECOND, Micros
+from sim.whatif.sweep.confidence import count
+from sim.whatif.sweep.totals import Totals
+from sim.whatif.tune.worst_case import TAIL, ceiling, longest_work, probe_time, whole_seconds
 
-# Pooled arrivals are drawn until the pod exits, long after the last that it gets.
+_EXTRA = ""  # the name of an added class, which none of the user's can have
+# Pooled arrivals are drawn until the pod exits, long after the last that it gets. This many times more are allowed.
 _MOST_DRAWN = 20
+_SOUNDINGS = 20  # of the queue, in one run
 
 
 def requests_per_run(scenario: Scenario, traffic: Traffic) -> float:
     """About as many as the pod gets from its deletion on."""
-    service = scenario.service
+    return expected_in_flight(traffic) + traffic.rate * _arriving_for(scenario, traffic) / SECOND
+
+
+def _arriving_for(scenario: Scenario, traffic: Traffic) -> float:
     span = average(scenario.routing.propagation) + probe_time(scenario)
     if outlives_routing(scenario, traffic):
-        span = max(span, average(scenario.pod.pre_stop) + min(service.keep_serving, service.drain_deadline))
-    return expected_in_flight(traffic) + traffic.rate * min(span, scenario.pod.grace + SECOND) / SECOND
+        span = max(span, average(scenario.pod.pre_stop) + _serving_for(scenario, traffic))
+    return min(span, scenario.pod.grace + SECOND)
+
+
+def _serving_for(scenario: Scenario, traffic: Traffic) -> Micros:
+    service = scenario.service
+    to_the_end = traffic.connection == "keep-alive" and service.keep_alive == "keep"
+    return service.drain_deadline if to_the_end else min(service.keep_serving, service.drain_deadline)
 
 
 def outlives_routing(scenario: Scenario, traffic: Traffic) -> bool:
+    """Its requests keep coming, however long the pod waits for routing."""
     pooled = traffic.connection == "keep-alive" and not scenario.routing.per_request
-    return traffic.rate > 0 and (pooled or traffic.connection == "direct")
+    return traffic.rate > 0 and (pooled or comes_until_exit(scenario, traffic))
 
 
-def _entangled(scenario: Scenario) -> bool:
-    """Classes affect each other if they share workers, or if direct clients call until the last request ends."""
-    direct = any(each.connection == "direct" and each.rate for each in scenario.traffic.values())
-    return direct or scenario.service.concurrency > 0
+def comes_until_exit(scenario: Scenario, traffic: Traffic) -> bool:
+    """New connections arrive all through the drain, so a longer drain loses more of them."""
+    return traffic.rate > 0 and (traffic.connection == "direct" or scenario.routing.removed_by == "exit")
 
 
-def evened(scenario: Scenario, wanted: float) -> Scenario:
-    if _entangled(scenario):
-        return scenario
-    return replace(scenario, traffic={name: _scaled(scenario, each, wanted) for name, each in scenario.traffic.items()})
+def has_pools_to_empty(scenario: Scenario) -> bool:
+    """While the app serves on, each answer with `Connection: close` takes one connection out of a proxy's pool."""
+    pooled = any(each.connection == "keep-alive" and each.rate for each in scenario.traffic.values())
+    return pooled and scenario.service.keep_alive == "announce"
 
 
-def narrowed(scenario: Scenario, names: Iterable[str]) -> Scenario:
-    """Without the other classes, if these do not feel them."""
-    if _entangled(scenario):
-        return scenario
-    return replace(scenario, traffic={name: scenario.traffic[name] for name in names})
+def apart(scenario: Scenario, names: Collection[str], wanted: float, longest_wait: Micros) -> Scenario:
+    """Only these classes, each with about `wanted` requests in a run."""
+    traffic = {name: _scaled(scenario, scenario.traffic[name], wanted) for name in names}
+    if len(scenario.traffic) > 1 and (staying := max(_met_until(scenario, each) for each in traffic.values())):
+        traffic[_EXTRA] = Traffic(in_flight=1, duration=min(staying, NEVER))
+    service = scenario.service
+    deadline = service.drain_deadline - longest_wait
+    return replace(scenario, traffic=traffic, service=replace(service, concurrency=0, drain_deadline=deadline))
+
+
+def _met_until(scenario: Scenario, traffic: Traffic) -> Micros:
+    """Until when it matters to this class whether the pod is still there."""
+    if comes_until_exit(scenario, traffic):
+        return NEVER
+    if not outlives_routing(scenario, traffic):
+        return 0
+    return ceiling(scenario.pod.pre_stop) + _serving_for(scenario, traffic) + scenario.routing.notices_close + 1
 
 
 def _scaled(scenario: Scenario, traffic: Traffic, wanted: float) -> Traffic:
     factor = wanted / (requests_per_run(scenario, traffic) or wanted)
+    idle = traffic.idle_connections
     if traffic.connection == "keep-alive" and traffic.rate:
-        factor = min(factor, max(1, _MOST_DRAWN * wanted * SECOND / (traffic.rate * (scenario.pod.grace + SECOND))))
+        life = scenario.pod.grace + SECOND
+        arrivals = traffic.rate * min(_met_until(scenario, traffic) or life, life) / SECOND
+        if _may_use_up(arrivals / scenario.routing.proxies, idle):
+            return traffic
+        factor = min(factor, max(1, _MOST_DRAWN * wanted * SECOND / (traffic.rate * life)))
+        idle += ceil(2 * factor * arrivals)
     in_flight = traffic.in_flight
     if isinstance(in_flight, int) and in_flight:
         # Requests in flight and new ones run different risks, so their ratio must stay.
         factor = ceil(in_flight * factor) / in_flight
         in_flight = round(in_flight * factor)
-    idle = ceil(traffic.idle_connections * factor)
     return replace(traffic, in_flight=in_flight, rate=traffic.rate * factor, idle_connections=idle)
+
+
+def _may_use_up(arrivals: float, idle: int) -> bool:
+    """Whether a Poisson count with that mean exceeds the idle connections in more than one run of a thousand."""
+    return arrivals > count(idle + 1, miss=0.001).low
+
+
+def without_hurry(scenario: Scenario) -> Scenario | None:
+    """With time for the whole queue to get its workers. None if requests join it until the deadline."""
+    pod, service = scenario.pod, scenario.service
+    pooled = any(each.connection == "keep-alive" and each.rate for each in scenario.traffic.values())
+    if service.keep_serving >= NEVER or (pooled and service.keep_alive == "keep"):
+        return None
+    closed = min(ceiling(pod.pre_stop), pod.pre_stop_fails_after) + service.keep_serving
+    deadline = service.keep_serving + longest_work(replace(scenario, pod=replace(pod, grace=closed)), TAIL) + SECOND
+    return replace(
+        scenario,
+        pod=replace(pod, grace=min(whole_seconds(closed + deadline + SECOND) * SECOND, LONGEST)),
+        service=replace(service, drain_deadline=deadline),
+        sidecar=Sidecar(),
+    )
+
+
+def with_soundings(scenario: Scenario) -> Scenario:
+    """Requests that take no time wait for a worker as any other would, and delay nobody.
+
+    They show the queue even where no class has a request to meet it. Their class comes last, so the one that is in
+    flight stands behind all others.
+    """
+    span = max(_arriving_for(scenario, each) for each in scenario.traffic.values())
+    outlived = any(outlives_routing(scenario, each) for each in scenario.traffic.values())
+    soundings = Traffic(1, _SOUNDINGS * SECOND / max(span, SECOND), 0, "direct" if outlived else "new")
+    return replace(scenario, traffic=scenario.traffic | {_EXTRA: soundings})
+
+
+@dataclass
+class Queueing(Totals):
+    longest_wait: Micros = 0  # NEVER if a request stood in the queue and did not get a worker
+
+    def add(self, trace: Trace) -> None:
+        self.runs += 1
+        waits = [each.started_at - each.sent_at for each in trace.requests if each.started_at is not None]
+        if any(each.started_at is None and each.ended_at > each.sent_at for each in trace.unserved):
+            waits = [NEVER]
+        self.longest_wait = max([self.longest_wait, *waits])
+
+    def merge(self, later: Self) -> None:
+        self.runs += later.runs
+        self.longest_wait = max(self.longest_wait, later.longest_wait)

@@ -1,38 +1,50 @@
-"""The search for a budget: first the wait for routing, then the drain deadline. The grace follows from both."""
+"""The search for a budget.
 
-from collections.abc import Callable, Collection
+A budget has two free figures: how long the pod waits before it closes its listener, and how long it then drains. The
+grace is not searched for. It follows from those two and from the app's other limits, in `budgets`.
+
+Trying every pair would take minutes, but mostly each figure has a job of its own: the wait saves requests that are
+still on their way, and the drain saves those that are running. So the search finds the shortest wait that covers
+routing, and then the shortest drain that keeps every class under the limit. Each figure is found by doubling until one
+passes, and then halving the gap.
+
+If no drain will do, a longer wait may. Requests that the shutdown itself breaks can end before it begins. Keep-alive
+pools empty while the app serves on. And losses that stay the same become a smaller share of the requests. The search
+tries that second, with the longest drain, so that a failure is the wait's fault, and shortens the drain again after.
+
+Three things always hold:
+
+- The search only proposes. It assumes that longer is safer, which is not always so, and it stops as soon as it can. An
+  answer stands on its confirmation alone, which runs the very budget that is printed, on seeds that nothing else used.
+- There are at most TRIES confirmations, so the chance that a wrong budget gets through by luck has a bound.
+- A held key is never changed, and no pod is proposed that the API would refuse.
+"""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+from math import sqrt
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from sim import linux
-from sim.analysis.outcomes import exit_code
 from sim.errors import InputError
-from sim.protocol.retry import POLICIES
-from sim.scenario.distributions import LONGEST, quantile
+from sim.scenario.distributions import quantile
 from sim.scenario.limits import check_whole
 from sim.scenario.schema import Jobs, Scenario
 from sim.trace.events import Kind
 from sim.units import NEVER, SECOND
+from sim.whatif.sweep.slow_proxies import losing_if_late
+from sim.whatif.sweep.totals import Totals
 from sim.whatif.tune import worst_case
-from sim.whatif.tune.rare_classes import outlives_routing
+from sim.whatif.tune.budgets import DRAIN, GRACE, KEEP_SERVING, PRE_STOP, Budgets, Candidate, Purpose, longest_hook
+from sim.whatif.tune.rare_classes import comes_until_exit, has_pools_to_empty, outlives_routing
 from sim.whatif.tune.trials import TRIES, Objection, Proof, Trials
-from sim.whatif.tune.worst_case import ceiling, slowest_exit, whole_seconds
+from sim.whatif.tune.worst_case import slowest_exit, whole_seconds
 
-PRE_STOP, KEEP_SERVING, DRAIN, GRACE = "pod.pre_stop", "service.keep_serving", "service.drain_deadline", "pod.grace"
-SIDECAR_HOOK = "sidecar.pre_stop"
-# What a new connection meets once the drain has begun, or once an app that stays open has exited.
-_LATE_ENDS = {"close": "refused", "reject": "rejected", "stop-accepting": "reset", "open": "refused"}
+# Where requests keep coming, some wait always thins their losses out enough. Beyond this many seconds it is no answer.
+LONGEST_THINNING = 120
 
-
-class Candidate(NamedTuple):
-    """In whole seconds, which is all that the kubelet's grace and sleep take. A held key ignores its figure."""
-
-    waits_in: str | None  # PRE_STOP or KEEP_SERVING
-    wait: int
-    drain: int  # from the end of keep-serving
-    spare: int = 0  # grace beyond the slowest exit
-    wait_drains: bool = False  # no deadline can save the requests, so they must end during the wait
+Judge = Callable[[Scenario], Objection | None]
 
 
 class Found(NamedTuple):
@@ -42,12 +54,13 @@ class Found(NamedTuple):
 
 class Search:
     def __init__(self, scenario: Scenario, held: Collection[str], max_loss: float, trials: Trials) -> None:
-        self._given, self._held, self._trials = scenario, held, trials
-        delay = scenario.service.handler_delay
-        self._least_hook = delay // SECOND + 1 if 0 < delay < NEVER else 0
+        self._given, self._held, self._max_loss, self._trials = scenario, held, max_loss, trials
         self._lag = whole_seconds(worst_case.slowest_proxy(scenario) + worst_case.probe_time(scenario))
         self._work = 1 + whole_seconds(worst_case.longest_work(scenario, max_loss / 100))
         self._least_drain = self._shortest_drain()
+        self._most_drain = self._least_drain if DRAIN in held else max(self._least_drain, self._lag + self._work)
+        self._all_classes: Judge = partial(trials.against_losses, names=list(scenario.traffic))
+        self.budgets = Budgets(scenario, held, self._work)
 
     def _shortest_drain(self) -> int:
         """Never 0, which many servers take for no limit."""
@@ -58,148 +71,170 @@ class Search:
         return max(1, job, self._lag if self._given.service.keep_serving >= NEVER else 0)
 
     def run(self, runs: int) -> Found | Objection:
-        """A preStop sleep comes first, as it needs no change to the app, unless the app already serves on."""
         if objection := self._never_begins():
             return objection
-        # The probe fails only after the signal, so no hook can wait for it.
-        in_the_app = worst_case.probe_time(self._given) or self._given.service.keep_serving
-        order = (KEEP_SERVING, PRE_STOP) if in_the_app else (PRE_STOP, KEEP_SERVING)
-        knobs: list[str | None] = [key for key in order if key not in self._held]
-        objections = []
-        for waits_in in knobs or [None]:
-            proposed = self._propose(waits_in)
-            if isinstance(proposed, Candidate):
-                return self._confirm(proposed, runs)
-            objections.append(proposed)
+        attempts, refusals, objections = iter(range(1, TRIES + 1)), [], []
+        for proposed in self._proposals():
+            if isinstance(proposed, Objection):
+                objections.append(proposed)
+            elif isinstance(result := self._confirm(proposed, runs, attempts), Found):
+                return result
+            elif result:
+                refusals.append(result)
         # A way of waiting that got as far as the classes tells more than one that did not cover routing.
-        return next((each for each in objections if each.traffic), objections[-1])
+        told = refusals[0] if refusals else next((each for each in objections if each.traffic), objections[-1])
+        return next((each for each in [*refusals, *objections] if told.is_certain and not each.is_certain), told)
 
     def _never_begins(self) -> Objection | None:
         """A longer hook may happen to dodge a deadlock in the handler, but that is luck and no budget."""
-        shortest = self.limits_of(Candidate(PRE_STOP, self._least_hook, 1))
+        shortest = self.budgets.limits_of(Candidate(PRE_STOP, self.budgets.least_hook, 1))
         if any(slowest_exit(replace(each, jobs=Jobs())).first(Kind.SHUTDOWN_BEGAN) for each in (self._given, shortest)):
             return None
-        [totals] = self._trials.totals([self._given], range(self._given.seed, self._given.seed + 8))
+        totals = self._trials.run(self._given, range(self._given.seed, self._given.seed + 8))
         return Objection("no-shutdown", self._given, totals) if totals.runs_with["no-shutdown"] else None
 
-    def limits_of(self, candidate: Candidate) -> Scenario:
-        """The scenario with the candidate's hooks and deadline, and its grace as it was."""
-        given, held = self._given, self._held
-        pod, service, sidecar = given.pod, given.service, given.sidecar
-        if PRE_STOP not in held:
-            pod = replace(
-                pod, pre_stop=SECOND * (candidate.wait if candidate.waits_in == PRE_STOP else self._least_hook)
-            )
-        if candidate.waits_in == KEEP_SERVING:
-            service = replace(service, keep_serving=candidate.wait * SECOND)
-        if DRAIN not in held:
-            serving = whole_seconds(service.keep_serving) if service.keep_serving < NEVER else 0
-            service = replace(service, drain_deadline=(serving + candidate.drain) * SECOND)
-        if sidecar.kind == "ordinary" and SIDECAR_HOOK not in held:
-            # It is stopped alongside the app, so its own hook must keep it up until after the deadline.
-            drain = service.drain_deadline if service.drain_deadline < NEVER else self._work * SECOND
-            missing = min(ceiling(pod.pre_stop), LONGEST) + drain - sidecar.exit_takes
-            sidecar = replace(sidecar, pre_stop=max(0, missing // SECOND + 1) * SECOND)
-        return replace(given, pod=pod, service=service, sidecar=sidecar)
+    def _proposals(self) -> Iterator[Candidate | Objection]:
+        """Best first. The next is only worked out if the one before has failed."""
+        too_lossy = []
+        for waits_in in self._ways_to_wait():
+            waited = self._cover_routing(waits_in)
+            if isinstance(waited, Objection):
+                yield waited
+                continue
+            yield (drained := self._shortest_drain_for(waited))
+            if waits_in and isinstance(drained, Objection):
+                too_lossy.append((waited, self._purpose(waits_in, drained.traffic)))
+        # A wait that ends the losses comes before one that only thins them out.
+        for waited, purpose in sorted(too_lossy, key=lambda each: each[1] == "thins"):
+            yield self._wait_longer(waited._replace(purpose=purpose))
 
-    def fitted(self, candidate: Candidate) -> Scenario:
-        """With the first whole second of grace after the slowest exit: at a tie, SIGKILL wins."""
-        scenario = self.limits_of(candidate)
-        slowest = slowest_exit(scenario)
-        needed = sum(worst_case.spending(slowest).values())
-        if needed >= LONGEST or exit_code(slowest) == linux.exit_code("SIGKILL"):
-            # No grace is enough. Leave time for what does end, so that a run shows what does not.
-            ending = [ceiling(scenario.pod.pre_stop), scenario.service.drain_deadline]
-            needed = max(scenario.pod.grace, sum(time for time in ending if time < NEVER) + 5 * SECOND) - SECOND
-        return with_grace(scenario, needed // SECOND + 1 + candidate.spare)
+    def _ways_to_wait(self) -> list[str | None]:
+        """A preStop sleep comes first, as it needs no change to the app, unless the app already serves on."""
+        # The probe fails only after the signal, so no hook can wait for it.
+        in_the_app = worst_case.probe_time(self._given) or self._given.service.keep_serving
+        order = (KEEP_SERVING, PRE_STOP) if in_the_app else (PRE_STOP, KEEP_SERVING)
+        return [key for key in order if key not in self._held] or [None]
 
-    def final(self, candidate: Candidate) -> Scenario:
-        return check_whole(self.limits_of(candidate) if GRACE in self._held else self.fitted(candidate))
-
-    def _propose(self, waits_in: str | None) -> Candidate | Objection:
-        least = max(self._least_hook if waits_in == PRE_STOP else 0, self._wait_for_routing(waits_in))
-        start = Candidate(waits_in, least, max(self._least_drain, self._lag + self._work))
+    def _cover_routing(self, waits_in: str | None) -> Candidate | Objection:
+        least = max(self.budgets.least_hook if waits_in == PRE_STOP else 0, self._known_wait(waits_in))
+        start = Candidate(waits_in, least, self._most_drain)
         most = least + self._lag + self._work if waits_in else least
-        waited = self._smallest(lambda wait: start._replace(wait=wait), least, most, self._trials.against_wait)
-        if isinstance(waited, Objection):
-            return waited
-        longest = self._least_drain if DRAIN in self._held else start.drain
-        losses = self._trials.against_losses
-        drained = self._smallest(lambda drain: waited._replace(drain=drain), self._least_drain, longest, losses)
-        if isinstance(drained, Candidate) or not waits_in or not self._waiting_may_help(drained):
-            return drained
-        short = waited._replace(drain=self._least_drain, wait_drains=True)
-        longer = self._smallest(lambda wait: short._replace(wait=wait), waited.wait, most, losses)
-        return longer if isinstance(longer, Candidate) else drained
+        return self._smallest(lambda wait: start._replace(wait=wait), least, most, self._trials.against_wait)
 
-    def _wait_for_routing(self, waits_in: str | None) -> int:
+    def _known_wait(self, waits_in: str | None) -> int:
         """Where every late request is lost, the lag sets the wait. Sparse traffic might miss its last second."""
         given = self._given
-        late = _LATE_ENDS[given.service.admission]
-        routed = any(each.rate and each.connection != "direct" for each in given.traffic.values())
-        if not routed or getattr(POLICIES[given.routing.retry], late.replace("rejected", "unavailable")) != "none":
+        if not losing_if_late(given) or given.routing.removed_by == "exit":
             return 0
         lag, by_probe = worst_case.slowest_proxy(given) + worst_case.probe_time(given), worst_case.probe_time(given) > 0
         if waits_in == PRE_STOP and not by_probe:
             return max(0, whole_seconds(lag - given.service.keep_serving))
         if waits_in == KEEP_SERVING:
-            pod = self.limits_of(Candidate(KEEP_SERVING, 0, 1)).pod
+            pod = self.budgets.limits_of(Candidate(KEEP_SERVING, 0, 1)).pod
             hook = 0 if by_probe else min(quantile(pod.pre_stop, worst_case.TAIL), pod.pre_stop_fails_after)
             return max(0, whole_seconds(lag - hook))
         return 0
 
-    def _waiting_may_help(self, objection: Objection) -> bool:
-        """Where requests keep coming, a longer wait would thin the losses out and save none."""
-        return objection.kind == "class" and not outlives_routing(self._given, self._given.traffic[objection.traffic])
+    def _shortest_drain_for(self, waited: Candidate) -> Candidate | Objection:
+        """The class with the longest requests nearly always decides, so the others only check what it needs."""
+        traffic, losses = self._given.traffic, self._trials.against_losses
+        names = sorted(traffic, key=lambda name: -worst_case.longest_request(traffic[name], 1 - self._max_loss))
+        found: Candidate | Objection = waited._replace(drain=self._least_drain)
+        for judge in (partial(losses, names=names[:1], aim=self._aim()), partial(losses, names=names[1:])):
+            if isinstance(found, Candidate):
+                found = self._longer_drain(found, judge)
+        if isinstance(found, Objection):
+            return found
+        # Where no deadline mends this, the budget stands, and its headline names the check that fails.
+        gentler = self._longer_drain(found, self._trials.against_cancelling)
+        return gentler if isinstance(gentler, Candidate) else found
 
-    def _smallest(
-        self, make: Callable[[int], Candidate], least: int, most: int, judge: Callable[[Scenario], Objection | None]
-    ) -> Candidate | Objection:
-        """Double the step until one passes, then halve the gap."""
-        failed, trying = least - 1, least
-        scenario = check_whole(self.fitted(make(trying)))
+    def _aim(self) -> float:
+        """The classes that come near the limit share the confirmation's requests, so each needs a wider margin."""
+        classes, limit = self._given.traffic.values(), self._max_loss
+        deadline = max((worst_case.longest_request(each, 1 - limit) for each in classes), default=0)
+        near = sum(worst_case.longest_request(each, 1 - limit / 2) > deadline for each in classes)
+        return max(0.5, 1 - 0.04 * sqrt(max(0, near - 1)))
+
+    def _longer_drain(self, start: Candidate, judge: Judge) -> Candidate | Objection:
+        return self._smallest(lambda drain: start._replace(drain=drain), start.drain, self._most_drain, judge)
+
+    def _purpose(self, waits_in: str, name: str) -> Purpose:
+        """What a longer wait would do for a class that no drain saves."""
+        given, traffic = self._given, self._given.traffic[name]
+        if traffic.connection == "keep-alive" and waits_in == KEEP_SERVING and has_pools_to_empty(given):
+            return "pools"
+        return "thins" if outlives_routing(given, traffic) else "drains"
+
+    def _wait_longer(self, waited: Candidate) -> Candidate | Objection:
+        given, drain = self._given, self._most_drain
+        most = waited.wait + self._lag + self._work
+        if any(outlives_routing(given, each) for each in given.traffic.values()):
+            most = max(most, LONGEST_THINNING)
+        while True:
+            found = self._longer_wait(waited._replace(drain=drain), most)
+            if isinstance(found, Candidate):
+                drained = self._shortest_drain_for(found)
+                return drained if isinstance(drained, Candidate) else found
+            # Clients that call until the exit lose more in a longer drain, so only for them may a shorter one help.
+            if drain == self._least_drain or not any(comes_until_exit(given, each) for each in given.traffic.values()):
+                return found
+            drain = max(self._least_drain, drain // 2)
+
+    def _longer_wait(self, start: Candidate, most: int) -> Candidate | Objection:
+        return self._smallest(lambda wait: start._replace(wait=wait), start.wait + 1, most, self._all_classes)
+
+    def _smallest(self, make: Callable[[int], Candidate], least: int, most: int, judge: Judge) -> Candidate | Objection:
+        """Double the step until one passes, then halve the gap, down to a second or a fiftieth."""
+        failed, trying, step = least - 1, least, 1 + least // 25
+        scenario = check_whole(self.budgets.tightest(make(trying)))
         while objection := judge(scenario):
-            if trying >= most or objection.kind == "too-rare":
+            if trying >= most:
                 return objection
-            failed, trying = trying, min(most, 2 * trying - least + 1)
+            failed, trying, step = trying, min(most, trying + step), 2 * step
             try:
-                scenario = check_whole(self.fitted(make(trying)))
+                scenario = check_whole(self.budgets.tightest(make(trying)))
             except InputError:  # so long a run would be too large to simulate
-                return objection
-        while trying - failed > 1:
+                return objection._replace(is_certain=False)
+        while trying - failed > max(1, trying // 50):
             middle = (failed + trying) // 2
-            failed, trying = (middle, trying) if judge(self.fitted(make(middle))) else (failed, middle)
+            failed, trying = (middle, trying) if judge(self.budgets.tightest(make(middle))) else (failed, middle)
         return make(trying)
 
-    def _confirm(self, candidate: Candidate, runs: int) -> Found | Objection:
-        needs = self.fitted(candidate).pod.grace
-        candidate, refusals = self._within_held_grace(candidate), []
-        for attempt in range(1, TRIES + 1):
-            tried = candidate
-            result = self._trials.confirm(self.final(tried), runs, attempt)
+    def _confirm(self, proposed: Candidate, runs: int, attempts: Iterator[int]) -> Found | Objection | None:
+        """None if earlier proposals have used up the attempts."""
+        budgets, objection = self.budgets, None
+        candidate = budgets.within_held_grace(proposed)
+        while True:
+            scenario = budgets.recommended(candidate)
+            if longest_hook(scenario) > scenario.pod.grace:
+                objection = objection or Objection("refused", scenario, Totals())
+                break
+            if (attempt := next(attempts, None)) is None:
+                break
+            result = self._trials.confirm(scenario, runs, attempt)
             if isinstance(result, Proof):
                 return Found(candidate, result)
-            refusals.append(result)
-            candidate = self._raised(candidate, result.kind)
-            if self.final(candidate) == self.final(tried):
+            objection, candidate = result, budgets.within_held_grace(self._raised(candidate, result))
+            if budgets.recommended(candidate) == scenario:
                 break  # what would have to grow is held
-        return refusals[-1]._replace(needs=needs if GRACE in self._held and needs > self._given.pod.grace else 0)
+        needs = budgets.tightest(proposed).pod.grace
+        too_short = GRACE in self._held and needs > self._given.pod.grace
+        return objection._replace(needs=needs) if objection and too_short else objection
 
-    def _within_held_grace(self, candidate: Candidate) -> Candidate:
-        """The longest drain that still fits. The confirmation then shows whether it is enough."""
-        over = (self.fitted(candidate).pod.grace - self._given.pod.grace) // SECOND if GRACE in self._held else 0
-        return candidate._replace(drain=max(1, candidate.drain - max(0, over)))
-
-    def _raised(self, candidate: Candidate, kind: str) -> Candidate:
-        if kind in ("lag", "no-shutdown") or (kind == "class" and candidate.wait_drains):
-            candidate = candidate._replace(wait=candidate.wait + 1 + candidate.wait // 5)
-        elif kind in ("class", "job-lost"):
-            candidate = candidate._replace(drain=candidate.drain + 1 + candidate.drain // 20)
-        else:
-            grace = self.fitted(candidate).pod.grace // SECOND
-            candidate = candidate._replace(spare=candidate.spare + 1 + grace // 5)
-        return self._within_held_grace(candidate)
-
-
-def with_grace(scenario: Scenario, seconds: int) -> Scenario:
-    return replace(scenario, pod=replace(scenario.pod, grace=min(seconds * SECOND, LONGEST)))
+    def _raised(self, candidate: Candidate, objection: Objection) -> Candidate:
+        longer_wait = candidate._replace(wait=candidate.wait + 1 + candidate.wait // 5)
+        if objection.kind in ("lag", "no-shutdown"):
+            return longer_wait
+        if not objection.traffic and objection.kind != "job-lost":  # something was killed, or came too late
+            tightest, tried = (
+                self.budgets.tightest(candidate).pod.grace // SECOND,
+                objection.scenario.pod.grace // SECOND,
+            )
+            return candidate._replace(spare=candidate.spare + max(0, tried - tightest) + 1 + tried // 5)
+        traffic = self._given.traffic.get(objection.traffic)
+        if traffic and comes_until_exit(self._given, traffic):
+            return longer_wait
+        if candidate.purpose != "routing" or (traffic and outlives_routing(self._given, traffic)):
+            candidate = longer_wait
+        return candidate._replace(drain=candidate.drain + 1 + candidate.drain // (10 if objection.is_certain else 25))

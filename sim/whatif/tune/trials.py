@@ -1,139 +1,249 @@
 """Judges one budget by running it: quickly during a search, and strictly, on unused seeds, to confirm the answer."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import Executor
+from dataclasses import dataclass, field
 from math import ceil
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from msgspec.structs import replace
 
-from sim.scenario.schema import Scenario
+from sim.analysis.checks import failed_checks
+from sim.scenario.limits import expected_in_flight, expected_requests
+from sim.scenario.schema import MAX_REQUESTS, Scenario
+from sim.trace.requests import Loss
+from sim.trace.trace import Trace
 from sim.units import NEVER, Micros
-from sim.whatif.sweep.batches import run_all
+from sim.whatif.sweep.batches import run_all, work_of
 from sim.whatif.sweep.confidence import Estimate
-from sim.whatif.sweep.totals import Totals
-from sim.whatif.tune.rare_classes import evened, narrowed, requests_per_run
-from sim.whatif.tune.worst_case import slowest_proxy
+from sim.whatif.sweep.totals import AnyTotals, Totals
+from sim.whatif.tune import worst_case
+from sim.whatif.tune.budgets import DRAIN, SIDECAR_HOOK
+from sim.whatif.tune.rare_classes import (
+    Queueing,
+    apart,
+    comes_until_exit,
+    outlives_routing,
+    requests_per_run,
+    with_soundings,
+    without_hurry,
+)
+from sim.whatif.tune.shares import FEWEST, LOOKS, MOST_RUNS, Doubt, Effort, Measured, doubling, measure
 
 # An answer that fails is raised and tried again. Each try is held to 99%, so that all five together keep 95%.
 TRIES = 5
 MISS = 0.05 / TRIES
 SEEDS_APART = 10_000_000
 
-# The search is stricter than the confirmation, so that its answer is seldom turned down.
-_SEARCH_MISS = 0.001
-_SEARCH_RUNS = 500
-_MOST_RUNS = 20_000
-# How many requests a class would lose in all runs if it were at the limit: for a close answer, and for any at all.
-_AMPLE, _FEWEST = 1000, 20
-_REQUESTS_PER_RUN = 2000  # of all classes together, if that leaves each its fewest
+# The search is stricter than the confirmation and has fewer requests, so that its answer is seldom turned down.
+_SEARCHING = Effort(miss=0.0002, least_runs=32, ample=1000, work=200_000, crowd=4)
+_CONFIRMING = Effort(miss=MISS / LOOKS, least_runs=256, ample=4000, work=1_500_000)
+_ORDINARY_WORK = 2_000_000
+_REQUESTS_APART = 1600  # in one run, of all classes together
 
 
 class Objection(NamedTuple):
-    """Why a budget will not do. `kind` is a mishap, or "class", or "too-rare"."""
+    """Why a budget will not do."""
 
-    kind: str
+    kind: str  # a mishap, "class", "too-rare", "too-large", "queue", "cancels" or "refused"
     scenario: Scenario
     totals: Totals
     traffic: str = ""
+    ran: Scenario | None = None  # the scenario of `totals`, if a class was measured apart
+    is_certain: bool = True  # the budget was shown to be unsafe, and not merely not shown to be safe
     needs: Micros = 0  # the grace that the search had proposed, if a shorter one was held
+
+
+@dataclass
+class Checked(Totals):
+    """Also counts the runs that fail each of the checks of `gracelab run`."""
+
+    failed_checks: Counter[str] = field(default_factory=Counter)
+    first_failing: dict[str, int] = field(default_factory=dict)  # a seed
+
+    def add(self, trace: Trace) -> None:
+        super().add(trace)
+        for check in failed_checks(trace):
+            self.failed_checks[check] += 1
+            self.first_failing.setdefault(check, trace.scenario.seed)
+
+    def merge(self, later: Self) -> None:
+        super().merge(later)
+        self.failed_checks.update(later.failed_checks)
+        self.first_failing = later.first_failing | self.first_failing
 
 
 class ClassProof(NamedTuple):
     sent: int
     lost: int
     share: Estimate
-    own_runs: bool  # it was too rare for the ordinary runs, and was measured in further ones
+    ways_lost: dict[Loss, int]
+    own_runs: bool  # the ordinary runs had too few of it, and it was measured in further ones
 
 
 class Proof(NamedTuple):
     seeds: range
-    totals: Totals
+    totals: Checked
     classes: dict[str, ClassProof]
+
+    @property
+    def is_spotless(self) -> bool:
+        mishaps = [self.totals.runs_with[mishap] for mishap in ("loss", "flush-lost", "sidecar-killed")]
+        return not (any(mishaps) or self.totals.failed_checks or any(each.lost for each in self.classes.values()))
+
+
+def default_runs(scenario: Scenario) -> int:
+    return max(100, min(1000, int(_ORDINARY_WORK / work_of(scenario)) // 100 * 100))
 
 
 class Trials:
-    def __init__(self, max_loss: float, executor: Executor | None, on_runs: Callable[[int], None]) -> None:
-        self._max_loss, self._executor, self._on_runs = max_loss, executor, on_runs
+    def __init__(
+        self, max_loss: float, held: Collection[str], executor: Executor | None, on_runs: Callable[[int], None]
+    ) -> None:
+        self._max_loss, self._held, self._executor, self._on_runs = max_loss, held, executor, on_runs
+        self._queues: list[tuple[Scenario, Micros]] = []
 
-    def totals(self, scenarios: Iterable[Scenario], seeds: range) -> list[Totals]:
-        return list(run_all(((each, seeds) for each in scenarios), self._executor, self._on_runs))
+    def run(self, scenario: Scenario, seeds: range) -> Totals:
+        return self._run_as(Totals, scenario, seeds)
 
-    def _until_mishap(self, scenario: Scenario, seeds: range, banned: Sequence[str]) -> Totals | Objection:
-        totals = Totals()
-        for stage in _stages(seeds):
-            totals.merge(*self.totals([scenario], stage))
-            if kind := next((kind for kind in banned if totals.runs_with[kind]), None):
-                return Objection(kind, scenario, totals)
+    def _run_as(self, kind: type[AnyTotals], scenario: Scenario, seeds: range) -> AnyTotals:
+        [totals] = run_all([(scenario, seeds)], kind, self._executor, self._on_runs)
         return totals
 
-    def _evened(self, scenario: Scenario) -> tuple[Scenario, int]:
-        """The scenario on which the classes are measured, and how many runs its rarest needs."""
-        fewest, ample = _FEWEST / self._max_loss, _AMPLE / self._max_loss
-        room = max(_REQUESTS_PER_RUN / max(1, len(scenario.traffic)), 2 * fewest / _SEARCH_RUNS)
-        even = evened(scenario, min(ample / _SEARCH_RUNS, room))
-        rarest = min(filter(None, _sizes(even).values()), default=ample)
-        return even, ceil(max(32, min(ample / rarest, _SEARCH_RUNS), fewest / rarest))
+    def _until_mishap(
+        self, kind: type[AnyTotals], scenario: Scenario, seeds: range, banned: Sequence[str]
+    ) -> AnyTotals | Objection:
+        totals = kind()
+        for stage in doubling(seeds):
+            totals.merge(self._run_as(kind, scenario, stage))
+            if mishap := next((mishap for mishap in banned if totals.runs_with[mishap]), None):
+                return Objection(mishap, scenario, totals)
+        return totals
 
     def against_wait(self, scenario: Scenario) -> Objection | None:
         """With every proxy as slow as the slowest can be, so that a rare delay does not have to be drawn."""
-        even, runs = self._evened(
-            replace(scenario, routing=replace(scenario.routing, propagation=slowest_proxy(scenario)))
-        )
-        result = self._until_mishap(even, _search_seeds(scenario, min(runs, 128)), ("no-shutdown", "lag"))
+        slow = replace(scenario, routing=replace(scenario.routing, propagation=worst_case.slowest_proxy(scenario)))
+        result = self._until_mishap(Totals, slow, _quick_seeds(slow), ("no-shutdown", "lag"))
         return result if isinstance(result, Objection) else None
 
-    def against_losses(self, scenario: Scenario) -> Objection | None:
-        even, runs = self._evened(scenario)
-        sizes = {name: size for name, size in _sizes(even).items() if size}
-        if runs > _MOST_RUNS:
-            return Objection("too-rare", scenario, Totals(), min(sizes, key=lambda name: sizes[name]))
-        totals, unsettled = Totals(), list(sizes)
-        for seeds in _stages(_search_seeds(scenario, runs)):
-            if not unsettled:
-                break
-            totals.merge(*self.totals([narrowed(even, unsettled)], seeds))
-            for name in unsettled:
-                share = totals.lost_share(name, _SEARCH_MISS)
-                if (share.high if totals.runs == runs else share.low) >= self._max_loss:
-                    return Objection("class", even, totals, name)
-            if totals.runs >= 32:
-                unsettled = [name for name in unsettled if totals.lost_share(name, 1e-5).high >= self._max_loss]
-        return None
+    def against_cancelling(self, scenario: Scenario) -> Objection | None:
+        """A proxy's retries or a large `max_loss` would allow a deadline that gives up much of the work."""
+        totals = self._run_as(Checked, scenario, _quick_seeds(scenario))
+        often = totals.failed_checks["drain-sufficed"] > totals.runs / 10
+        return Objection("cancels", scenario, totals) if often else None
+
+    def against_losses(self, scenario: Scenario, names: Collection[str], aim: float = 1) -> Objection | None:
+        """`aim` is the part of the limit that these classes may use."""
+        result = self._measure(scenario, names, scenario.seed, _SEARCHING._replace(aim=aim))
+        return result if isinstance(result, Objection) else None
+
+    def strictly_against_losses(self, scenario: Scenario, names: Collection[str]) -> Objection | None:
+        result = self._measure(scenario, names, scenario.seed + (TRIES + 1) * SEEDS_APART, _CONFIRMING)
+        return result if isinstance(result, Objection) else None
 
     def confirm(self, scenario: Scenario, runs: int, attempt: int) -> Proof | Objection:
         first = scenario.seed + attempt * SEEDS_APART
         seeds, never_exits = range(first, first + runs), scenario.sidecar.exit_takes >= NEVER
         banned = ["no-shutdown", "killed", "overran", "lag", "job-lost", *([] if never_exits else ["sidecar-killed"])]
-        totals = self._until_mishap(scenario, seeds, banned)
+        totals = self._until_mishap(Checked, scenario, seeds, banned)
         if isinstance(totals, Objection):
             return totals
-        even, search_runs = self._evened(scenario)
-        own_runs, sizes = 2 * min(search_runs, _MOST_RUNS), _sizes(scenario)
-        # Which runs measure a class is settled by their size, never by what they show.
-        rare = [name for name, size in _sizes(even).items() if size * search_runs > sizes[name] * runs]
-        [further] = self.totals([narrowed(even, rare)], range(first, first + own_runs)) if rare else [totals]
-        classes = {}
-        for name, size in sizes.items():
-            source, counted = (even, further) if name in rare else (scenario, totals)
-            losses = counted.classes[name]
-            classes[name] = ClassProof(losses.sent, losses.lost, counted.lost_share(name, MISS), name in rare)
-            if (size or losses.sent) and classes[name].share.high >= self._max_loss:
-                return Objection("class", source, counted, name)
+        limit, miss = self._max_loss, _CONFIRMING.miss
+        samples = {name: totals.sample(name) for name in scenario.traffic}
+        if over := next((name for name, sample in samples.items() if sample.is_above(limit, miss)), None):
+            return Objection("class", scenario, totals, over)
+        unsettled = [name for name, sample in samples.items() if not sample.is_below(limit, miss)]
+        effort = _CONFIRMING._replace(least_runs=min(_CONFIRMING.least_runs, max(32, runs // 2)))
+        further = self._measure(scenario, unsettled, seeds.stop, effort)
+        if isinstance(further, Objection):
+            return further
+        ordinary = {name: Measured(sample, totals.ways_lost(name)) for name, sample in samples.items()}
+        classes = {
+            name: ClassProof(sample.trials, sample.hits, sample.share(miss), ways_lost, name in further)
+            for name, (sample, ways_lost) in (ordinary | further).items()
+        }
         return Proof(seeds, totals, classes)
 
+    def _measure(
+        self, scenario: Scenario, names: Collection[str], seed: int, effort: Effort
+    ) -> dict[str, Measured] | Objection:
+        """Each class apart from the others, unless it feels them and can be measured among them."""
+        names = [name for name in names if scenario.traffic[name].rate or expected_in_flight(scenario.traffic[name])]
+        if names and expected_requests(scenario) > MAX_REQUESTS:
+            return Objection("too-large", scenario, Totals(), names[0], is_certain=False)
+        alone = [name for name in names if not self._stays_among_others(scenario, name)]
+        wait = self._longest_wait(scenario) if alone and scenario.service.concurrency else 0
+        if wait >= NEVER:
+            alone = []
+        first = self._measure_apart(scenario, alone, wait, seed, effort) if alone else {}
+        if isinstance(first, Objection):
+            return first
+        rest = self._measure_together(scenario, [name for name in names if name not in alone], seed, effort)
+        return rest if isinstance(rest, Objection) else first | rest
 
-def _sizes(scenario: Scenario) -> dict[str, float]:
-    return {name: requests_per_run(scenario, traffic) for name, traffic in scenario.traffic.items()}
+    def _runs_needed(self, scenario: Scenario, name: str) -> float:
+        size = requests_per_run(scenario, scenario.traffic[name])
+        return FEWEST / self._max_loss / size if size else 0
+
+    def _stays_among_others(self, scenario: Scenario, name: str) -> bool:
+        traffic, runs = scenario.traffic[name], self._runs_needed(scenario, name)
+        if comes_until_exit(scenario, traffic):
+            return runs <= MOST_RUNS  # its losses are set by how long the others keep the pod alive
+        is_cheap = runs <= _SEARCHING.least_runs or 2 * runs * work_of(scenario) <= _SEARCHING.work
+        return is_cheap and (scenario.service.concurrency > 0 or outlives_routing(scenario, traffic))
+
+    def _measure_together(
+        self, scenario: Scenario, names: Collection[str], seed: int, effort: Effort
+    ) -> dict[str, Measured] | Objection:
+        if rare := next((name for name in names if self._runs_needed(scenario, name) > MOST_RUNS), None):
+            return Objection("too-rare", scenario, Totals(), rare, is_certain=False)
+        result = measure(names, lambda _: scenario, self.run, seed, effort.aim * self._max_loss, effort)
+        return self._objection(scenario, result) if isinstance(result, Doubt) else result
+
+    def _measure_apart(
+        self, scenario: Scenario, names: Sequence[str], wait: Micros, seed: int, effort: Effort
+    ) -> dict[str, Measured] | Objection:
+        service = scenario.service
+        drain = service.drain_deadline - (service.keep_serving if service.keep_serving < NEVER else 0)
+        if wait and wait >= drain:
+            return Objection("queue", scenario, Totals(), names[0], is_certain=False)
+
+        def scenario_for(left: Collection[str]) -> Scenario:
+            # A class needs requests in inverse proportion to the limit, and fewer in a run if it has company.
+            wanted = max(0.25 / self._max_loss, min(2 / self._max_loss, _REQUESTS_APART / len(left)))
+            return apart(scenario, left, wanted, wait)
+
+        for name in names:
+            if self._runs_needed(scenario_for([name]), name) > MOST_RUNS:
+                return Objection("too-rare", scenario, Totals(), name, is_certain=False)
+        result = measure(names, scenario_for, self.run, seed, effort.aim * self._max_loss, effort)
+        if not isinstance(result, Doubt):
+            return result
+        # Where the worst case that stood in for the other classes weighs much, it may be what failed.
+        is_fair = wait < drain / 10 and not comes_until_exit(scenario, scenario.traffic[result.name])
+        objection = self._objection(scenario, result)
+        return objection._replace(is_certain=objection.is_certain and is_fair)
+
+    def _objection(self, scenario: Scenario, doubt: Doubt) -> Objection:
+        is_over = doubt.totals.sample(doubt.name).is_above(self._max_loss, MISS)
+        return Objection("class", scenario, doubt.totals, doubt.name, doubt.scenario, is_over)
+
+    def _longest_wait(self, scenario: Scenario) -> Micros:
+        """For a worker, in runs that no deadline cuts short. NEVER if an earlier deadline cannot stand in for it."""
+        unhurried = without_hurry(scenario)
+        if unhurried is None:
+            return NEVER
+        wait = next((wait for known, wait in self._queues if known == unhurried), None)
+        if wait is None:
+            # A queue that forms in `max_loss` of the runs is then missed one time in twenty.
+            runs = min(max(32, ceil(3 / self._max_loss)), default_runs(scenario))
+            seeds = range(scenario.seed, scenario.seed + runs)
+            wait = self._run_as(Queueing, with_soundings(unhurried), seeds).longest_wait
+            self._queues.append((unhurried, wait))
+        is_free = DRAIN not in self._held and SIDECAR_HOOK not in self._held
+        return wait if not wait or (is_free and worst_case.lasts_until_deadline(scenario)) else NEVER
 
 
-def _search_seeds(scenario: Scenario, runs: int) -> range:
-    return range(scenario.seed, scenario.seed + runs)
-
-
-def _stages(seeds: range) -> Iterator[range]:
-    """Up to 2, 8, 32, ... runs, since most budgets fail long before the last."""
-    start, stop = 0, 2
-    while start < len(seeds):
-        yield seeds[start:stop]
-        start, stop = stop, 4 * stop
+def _quick_seeds(scenario: Scenario) -> range:
+    return range(scenario.seed, scenario.seed + max(8, min(64, int(80_000 / work_of(scenario)))))

@@ -4,21 +4,19 @@ from math import ceil
 
 from msgspec.structs import replace
 
+from sim.analysis.budget import budget_of
 from sim.model.pod import simulate
-from sim.scenario.distributions import LONGEST, Drawn, Exponential, LogNormal, average, quantile
+from sim.scenario.distributions import LONGEST, Drawn, average, quantile
 from sim.scenario.limits import expected_requests
 from sim.scenario.schema import Jobs, Scenario, Traffic
 from sim.trace.events import POD, SIDECAR, Kind
 from sim.trace.trace import Trace
 from sim.units import NEVER, SECOND, Micros
+from sim.whatif.sweep.slow_proxies import has_tail
 
 # No time covers all of a distribution that has no end. It is covered in all but this share of terminations.
 TAIL = 1e-4
 _ALL = 1 - 1e-15
-
-
-def has_tail(duration: Drawn) -> bool:
-    return isinstance(duration, LogNormal | Exponential)
 
 
 def ceiling(duration: Drawn, draws: int = 1) -> Micros:
@@ -47,14 +45,14 @@ def longest_job(scenario: Scenario) -> Micros:
 def longest_work(scenario: Scenario, spared: float) -> Micros:
     """By this time all requests that can end have, but for the share `spared` of each class."""
     ending = [each for each in scenario.traffic.values() if average(each.duration) < NEVER]
-    longest = max((_longest_request(each, 1 - spared) for each in ending), default=0)
+    longest = max((longest_request(each, 1 - spared) for each in ending), default=0)
     if workers := scenario.service.concurrency:
         slowest = max((average(each.duration) for each in ending), default=0)
         longest += ceil(2 * expected_requests(scenario) * slowest / workers)
     return min(longest, LONGEST // 4)
 
 
-def _longest_request(traffic: Traffic, chance: float) -> Micros:
+def longest_request(traffic: Traffic, chance: float) -> Micros:
     if traffic.in_flight == "steady" and not isinstance(traffic.duration, int):
         return traffic.duration.caught_running([chance])[0]
     return quantile(traffic.duration, chance)
@@ -77,6 +75,25 @@ def slowest_exit(scenario: Scenario) -> Trace:
             children=replace(children, exit_takes=ceiling(children.exit_takes, children.count)),
         )
     )
+
+
+def exit_at_limits(scenario: Scenario) -> Micros:
+    """When the pod exits if the children and the flush hang as well, as far as the app has limits for them."""
+    service, children = scenario.service, scenario.children
+    if service.flush_limit < NEVER:
+        service = replace(service, flush=NEVER)
+    if children.wait_limit < NEVER:
+        children = replace(children, exit_takes=NEVER)
+    hanging = sum(spending(slowest_exit(replace(scenario, service=service, children=children))).values())
+    # A wrapper may end the container early. The grace should still be right once that is mended.
+    return max(time for time in (0, hanging, budget_of(scenario).spent) if time < LONGEST)
+
+
+def lasts_until_deadline(scenario: Scenario) -> bool:
+    """Whether nothing but the drain deadline ends a slow request: no early exit, and no dependency that goes first."""
+    slowest = slowest_exit(scenario)
+    began = slowest.time_of(Kind.SHUTDOWN_BEGAN)
+    return began is not None and slowest.requests[0].ended_at >= began + scenario.service.drain_deadline
 
 
 def _last_job(scenario: Scenario, closed: Micros, deadline: Micros) -> Jobs:

@@ -1,0 +1,55 @@
+"""The first lines of a tuning. Whoever reads no further must not be misled, so nothing that went wrong is left out."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from sim.whatif.tune import Answer, Tuning
+from tui.budget.figures import percent, seconds
+from tui.text import say
+from tui.text.labels import loss_counts, losses_line
+
+
+class HeadLine(NamedTuple):
+    outcome: str  # a key of MARKS, or empty for a line that explains the one before
+    text: str
+
+
+def lines(tuning: Tuning) -> Iterator[HeadLine]:
+    answer = tuning.answer
+    if answer is None:
+        yield HeadLine(tuning.verdict, _no_answer(tuning))
+        return
+    settings = ", ".join(f"{key} = {value}" for key, value in answer.set.items())
+    if answer.untested:
+        yield from (HeadLine("inconclusive", say("budget.inconclusive", why=each)) for each in answer.untested)
+        yield HeadLine("", say("budget.unproven", settings=settings))
+    else:
+        yield HeadLine(tuning.verdict, settings)
+    yield from _harm(answer)
+    if answer.least_grace < answer.scenario.pod.grace:
+        yield HeadLine("", say("budget.least", grace=seconds(answer.least_grace)))
+
+
+def _no_answer(tuning: Tuning) -> str:
+    if tuning.verdict == "inconclusive":
+        return say("budget.none-shown")
+    return say("budget.none-held", keys=", ".join(tuning.held)) if tuning.held else say("budget.none")
+
+
+def _harm(answer: Answer) -> Iterator[HeadLine]:
+    _, totals, classes = answer.proof
+    if totals.requests.sent:
+        losses = losses_line(totals.ways_lost(), totals.requests.sent)
+        yield HeadLine("", say("budget.in-runs", runs=totals.runs, losses=losses))
+    elif totals.had_work:
+        yield HeadLine("", say("budget.only-jobs", runs=totals.runs))
+    if losing := [name for name, each in classes.items() if each.lost]:
+        worst = max(losing, key=lambda name: classes[name].share.value)
+        share, counts = percent(classes[worst].share.value), loss_counts(classes[worst].ways_lost)
+        key = "budget.loses-most-apart" if classes[worst].own_runs else "budget.loses-most"
+        yield HeadLine("", say(key, name=worst, share=share, sent=classes[worst].sent, counts=counts))
+    for mishap in ("flush-lost", "sidecar-killed"):
+        if count := totals.runs_with[mishap]:
+            yield HeadLine("", say(f"budget.still.{mishap}", count=count, runs=totals.runs))
+    for check, count in totals.failed_checks.most_common():
+        yield HeadLine("fail", say("budget.still.check", check=check, count=count, runs=totals.runs))

@@ -104,6 +104,12 @@ def test_where_no_budget_helps_the_cause_is_named(name, root):
     assert (tuning.set, tuning.verdict) == (None, "fail") and tuning.causes[-1].setting == root
 
 
+def test_an_app_that_dies_at_the_signal_fails_and_gets_a_sleep_as_a_stopgap():
+    tuning = tuned("runtime-exits", SMALL)
+    assert (tuning.verdict, tuning.causes[-1].setting) == ("fail", "service.handler")
+    assert rerun(tuning).classes["api"].lost_share.value < 0.1 < rerun(tuning, {"pod.pre_stop": 0}).loss_rate.value
+
+
 def test_a_fault_that_the_budget_leaves_is_reported():
     tuning = tuned("forgotten-children", SMALL | {"children.count": 2})
     assert "still-fails" in cautions(tuning)
@@ -226,7 +232,7 @@ def test_a_wait_that_only_thins_the_losses_out_is_called_so():
     assert tuning.answer.proof.totals.failed_checks["routing-covered"] > 10
 
 
-@pytest.mark.parametrize("setup", brute_force.KEEP_ALIVE[::53] + brute_force.OTHERS[3::60])
+@pytest.mark.parametrize("setup", brute_force.KEEP_ALIVE[::53] + brute_force.OTHERS[1::48])
 def test_where_the_grid_has_a_safe_cell_there_is_a_safe_answer(setup):
     assert brute_force.judge(setup, 0.1, runs=30, confirming=20) == (True, "a safe answer")
 
@@ -248,6 +254,17 @@ def test_a_rare_class_behind_a_queue_is_confirmed_by_plain_runs():
 def test_retries_do_not_excuse_a_deadline_that_gives_up_most_work(retry):
     tuning = tuned("interview", SMALL | retry)
     assert (tuning.set["service.drain_deadline"], tuning.verdict) == ("4s", "pass")
+
+
+def test_a_deadline_that_is_raised_to_cancel_less_is_checked_for_losses_again():
+    assert tuned("readiness-only", max_loss="5%").set is not None
+
+
+def test_a_search_that_runs_out_of_tries_does_not_claim_that_no_budget_exists(monkeypatch):
+    monkeypatch.setattr(Trials, "against_losses", lambda *_, **__: None)
+    monkeypatch.setattr(Trials, "against_cancelling", lambda *_: None)
+    tuning = tuned("interview", SMALL | {"traffic.api.duration": "20s"})
+    assert (tuning.set, tuning.verdict) == (None, "inconclusive")
 
 
 def test_a_deadline_that_cuts_is_not_counted_as_one_that_answers():

@@ -23,6 +23,9 @@ def lines(tuning: Tuning) -> Iterator[HeadLine]:
     if answer.untested:
         yield from (HeadLine("inconclusive", say("budget.inconclusive", why=each)) for each in answer.untested)
         yield HeadLine("", say("budget.unproven", settings=settings))
+    elif tuning.obstacle:
+        yield HeadLine("fail", say("budget.dies-at-once"))
+        yield HeadLine("", say("budget.stopgap", settings=settings))
     else:
         yield HeadLine(tuning.verdict, settings)
     yield from _harm(answer)

@@ -28,18 +28,19 @@ class Section(NamedTuple):
 
 def sections(tuning: Tuning, command: Sequence[str]) -> Iterator[Section]:
     """`command` is the scenario and its options, as the user gave them."""
+    if tuning.obstacle:
+        chain = [("← " if place else "") + say(link.text) for place, link in enumerate(tuning.causes)]
+        yield Section(say("budget.title.why"), say(tuning.obstacle), rows=[[link] for link in chain])
     if answer := tuning.answer:
         yield Section(say("budget.title.kubernetes"), code=kubernetes_yaml(tuning, answer), language="yaml")
-        yield Section(say("budget.title.app"), bullets=list(_in_the_app(tuning.given, answer.scenario)))
+        if not tuning.obstacle:
+            yield Section(say("budget.title.app"), bullets=list(_in_the_app(tuning.given, answer.scenario)))
         yield Section(say("budget.title.seconds"), say("budget.slowest"), rows=list(_spending(answer)))
         yield _evidence(tuning, answer)
         if answer.smaller:
             yield _smaller(answer)
         if answer.cautions:
             yield Section(say("budget.title.cautions"), bullets=[say(each) for each in answer.cautions])
-    elif tuning.obstacle:
-        chain = [("← " if place else "") + say(link.text) for place, link in enumerate(tuning.causes)]
-        yield Section(say("budget.title.why"), say(tuning.obstacle), rows=[[link] for link in chain])
     yield Section(say("budget.title.assumed"), bullets=[say(each) for each in tuning.assumptions])
     if answer:
         changes = [word for key, value in answer.set.items() for word in ("--set", f"{key}={value}")]

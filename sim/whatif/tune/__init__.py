@@ -18,7 +18,7 @@ from sim.scenario.settings import setting
 from sim.units import NEVER, Micros
 from sim.whatif.sweep.batches import MAX_RUNS, Progress
 from sim.whatif.tune import advice
-from sim.whatif.tune.budgets import GRACE, Budgets
+from sim.whatif.tune.budgets import DRAIN, GRACE, KEEP_SERVING, Budgets
 from sim.whatif.tune.search import Found, Search
 from sim.whatif.tune.smaller import Smaller, smaller_graces
 from sim.whatif.tune.trials import Objection, Proof, Trials, default_runs
@@ -45,7 +45,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Tuning:
-    """Either an answer, or an obstacle and its causes."""
+    """An answer, or an obstacle and its causes. With both, the answer is a stopgap for an app that dies at once."""
 
     given: Scenario
     max_loss: float
@@ -88,16 +88,26 @@ def tune(
         # How long a search takes is known only at its end.
         on_progress(done, max(2000 + 2 * confirming, done + confirming))
 
-    trials = Trials(limit, held, executor, count)
+    found = _search(scenario, held, limit, confirming, Trials(limit, held, executor, count))
+    if isinstance(found, Answer):
+        verdict: Verdict = "inconclusive" if found.untested else "pass" if found.proof.is_spotless else "lossy"
+        return Tuning(scenario, limit, held, list(advice.assumptions(scenario, found.scenario, held)), verdict, found)
+    stopgap = None
+    if found.kind == "no-shutdown" and not found.totals.runs_with["killed"]:
+        # The app dies at the signal. That is a fault, but a long enough sleep lets its requests end first.
+        unused = [*held, KEEP_SERVING, DRAIN]
+        trials = Trials(limit, unused, executor, count, needs_shutdown=False)
+        sleeping = _search(scenario, unused, limit, confirming, trials)
+        stopgap = sleeping if isinstance(sleeping, Answer) and not sleeping.untested else None
+    assumed = list(advice.assumptions(scenario, scenario, held))
+    verdict = "fail" if found.is_final else "inconclusive"
+    return Tuning(scenario, limit, held, assumed, verdict, stopgap, advice.obstacle(found), advice.causes(found))
+
+
+def _search(scenario: Scenario, held: list[str], limit: float, runs: int, trials: Trials) -> Answer | Objection:
     search = Search(scenario, held, limit, trials)
-    found = search.run(confirming)
-    if isinstance(found, Objection):
-        assumed = list(advice.assumptions(scenario, scenario, held))
-        verdict: Verdict = "fail" if found.is_certain else "inconclusive"
-        return Tuning(scenario, limit, held, assumed, verdict, None, advice.obstacle(found), advice.causes(found))
-    answer = _answer(found, search.budgets, trials)
-    verdict = "inconclusive" if answer.untested else "pass" if found.proof.is_spotless else "lossy"
-    return Tuning(scenario, limit, held, list(advice.assumptions(scenario, answer.scenario, held)), verdict, answer)
+    found = search.run(runs)
+    return found if isinstance(found, Objection) else _answer(found, search.budgets, trials)
 
 
 def _answer(found: Found, budgets: Budgets, trials: Trials) -> Answer:

@@ -71,7 +71,7 @@ class Search:
         return max(1, job, self._lag if self._given.service.keep_serving >= NEVER else 0)
 
     def run(self, runs: int) -> Found | Objection:
-        if objection := self._never_begins():
+        if self._trials.needs_shutdown and (objection := self._never_begins()):
             return objection
         attempts, refusals, objections = iter(range(1, TRIES + 1)), [], []
         for proposed in self._proposals():
@@ -83,7 +83,7 @@ class Search:
                 refusals.append(result)
         # A way of waiting that got as far as the classes tells more than one that did not cover routing.
         told = refusals[0] if refusals else next((each for each in objections if each.traffic), objections[-1])
-        return next((each for each in [*refusals, *objections] if told.is_certain and not each.is_certain), told)
+        return next((each for each in [told, *refusals, *objections] if not each.is_final), told)
 
     def _never_begins(self) -> Objection | None:
         """A longer hook may happen to dodge a deadlock in the handler, but that is luck and no budget."""
@@ -147,6 +147,8 @@ class Search:
             return found
         # Where no deadline mends this, the budget stands, and its headline names the check that fails.
         gentler = self._longer_drain(found, self._trials.against_cancelling)
+        if isinstance(gentler, Candidate) and gentler != found:
+            gentler = self._longer_drain(gentler, self._all_classes)  # an open listener takes in more meanwhile
         return gentler if isinstance(gentler, Candidate) else found
 
     def _aim(self) -> float:
@@ -195,7 +197,7 @@ class Search:
             try:
                 scenario = check_whole(self.budgets.tightest(make(trying)))
             except InputError:  # so long a run would be too large to simulate
-                return objection._replace(is_certain=False)
+                return objection._replace(gave_up=True)
         while trying - failed > max(1, trying // 50):
             middle = (failed + trying) // 2
             failed, trying = (middle, trying) if judge(self.budgets.tightest(make(middle))) else (failed, middle)
@@ -211,6 +213,9 @@ class Search:
                 objection = objection or Objection("refused", scenario, Totals())
                 break
             if (attempt := next(attempts, None)) is None:
+                # More time may still have saved these requests, but no amount of it ends a hang.
+                if objection and objection.kind in ("class", "lag") and scenario.routing.removed_by != "exit":
+                    objection = objection._replace(gave_up=True)
                 break
             result = self._trials.confirm(scenario, runs, attempt)
             if isinstance(result, Proof):

@@ -53,6 +53,11 @@ class Objection(NamedTuple):
     ran: Scenario | None = None  # the scenario of `totals`, if a class was measured apart
     is_certain: bool = True  # the budget was shown to be unsafe, and not merely not shown to be safe
     needs: Micros = 0  # the grace that the search had proposed, if a shorter one was held
+    gave_up: bool = False  # a longer budget might have done, but could not be tried
+
+    @property
+    def is_final(self) -> bool:
+        return self.is_certain and not self.gave_up
 
 
 @dataclass
@@ -99,8 +104,15 @@ def default_runs(scenario: Scenario) -> int:
 
 class Trials:
     def __init__(
-        self, max_loss: float, held: Collection[str], executor: Executor | None, on_runs: Callable[[int], None]
+        self,
+        max_loss: float,
+        held: Collection[str],
+        executor: Executor | None,
+        on_runs: Callable[[int], None],
+        *,
+        needs_shutdown: bool = True,
     ) -> None:
+        self.needs_shutdown = needs_shutdown
         self._max_loss, self._held, self._executor, self._on_runs = max_loss, held, executor, on_runs
         self._queues: list[tuple[Scenario, Micros]] = []
 
@@ -114,7 +126,7 @@ class Trials:
     def _until_mishap(
         self, kind: type[AnyTotals], scenario: Scenario, seeds: range, banned: Sequence[str]
     ) -> AnyTotals | Objection:
-        totals = kind()
+        totals, banned = kind(), ["no-shutdown", *banned] if self.needs_shutdown else banned
         for stage in doubling(seeds):
             totals.merge(self._run_as(kind, scenario, stage))
             if mishap := next((mishap for mishap in banned if totals.runs_with[mishap]), None):
@@ -124,7 +136,7 @@ class Trials:
     def against_wait(self, scenario: Scenario) -> Objection | None:
         """With every proxy as slow as the slowest can be, so that a rare delay does not have to be drawn."""
         slow = replace(scenario, routing=replace(scenario.routing, propagation=worst_case.slowest_proxy(scenario)))
-        result = self._until_mishap(Totals, slow, _quick_seeds(slow), ("no-shutdown", "lag"))
+        result = self._until_mishap(Totals, slow, _quick_seeds(slow), ["lag"])
         return result if isinstance(result, Objection) else None
 
     def against_cancelling(self, scenario: Scenario) -> Objection | None:
@@ -145,7 +157,7 @@ class Trials:
     def confirm(self, scenario: Scenario, runs: int, attempt: int) -> Proof | Objection:
         first = scenario.seed + attempt * SEEDS_APART
         seeds, never_exits = range(first, first + runs), scenario.sidecar.exit_takes >= NEVER
-        banned = ["no-shutdown", "killed", "overran", "lag", "job-lost", *([] if never_exits else ["sidecar-killed"])]
+        banned = ["killed", "overran", "lag", "job-lost", *([] if never_exits else ["sidecar-killed"])]
         totals = self._until_mishap(Checked, scenario, seeds, banned)
         if isinstance(totals, Objection):
             return totals

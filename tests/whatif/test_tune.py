@@ -232,7 +232,7 @@ def test_a_wait_that_only_thins_the_losses_out_is_called_so():
     assert tuning.answer.proof.totals.failed_checks["routing-covered"] > 10
 
 
-@pytest.mark.parametrize("setup", brute_force.KEEP_ALIVE[::53] + brute_force.OTHERS[1::48])
+@pytest.mark.parametrize("setup", brute_force.KEEP_ALIVE[::53] + brute_force.OTHERS[1:80:24])
 def test_where_the_grid_has_a_safe_cell_there_is_a_safe_answer(setup):
     assert brute_force.judge(setup, 0.1, runs=30, confirming=20) == (True, "a safe answer")
 
@@ -256,8 +256,9 @@ def test_retries_do_not_excuse_a_deadline_that_gives_up_most_work(retry):
     assert (tuning.set["service.drain_deadline"], tuning.verdict) == ("4s", "pass")
 
 
-def test_a_deadline_that_is_raised_to_cancel_less_is_checked_for_losses_again():
-    assert tuned("readiness-only", max_loss="5%").set is not None
+def test_a_busy_open_listener_is_not_measured_at_a_rate_that_would_let_it_fall_idle():
+    # The proxies send for 40 s, and each request takes 2 s.
+    assert tuned("readiness-only", max_loss="5%").set["service.drain_deadline"] in ("41s", "42s")
 
 
 def test_a_search_that_runs_out_of_tries_does_not_claim_that_no_budget_exists(monkeypatch):

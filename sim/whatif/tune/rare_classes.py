@@ -9,7 +9,7 @@ Requests can affect each other in three ways. Each is replaced by its worst case
 a longer budget:
 
 - They wait for the same workers. Apart there is no limit on workers, and the deadline comes sooner by the longest wait.
-- They keep the pod alive, so that more meet a closed door. Apart, one more request keeps it alive.
+- They keep the pod alive, so that more come and are lost. Apart, one more request keeps it alive.
 - They use up a keep-alive pool. A class whose pool can run out keeps its own rate.
 """
 
@@ -70,10 +70,15 @@ def has_pools_to_empty(scenario: Scenario) -> bool:
     return pooled and scenario.service.keep_alive == "announce"
 
 
+def feels_others(scenario: Scenario, traffic: Traffic) -> bool:
+    """Whether its share depends on other requests, those of its own class included."""
+    return scenario.service.concurrency > 0 or _met_until(scenario, traffic) > 0
+
+
 def apart(scenario: Scenario, names: Collection[str], wanted: float, longest_wait: Micros) -> Scenario:
     """Only these classes, each with about `wanted` requests in a run."""
     traffic = {name: _scaled(scenario, scenario.traffic[name], wanted) for name in names}
-    if len(scenario.traffic) > 1 and (staying := max(_met_until(scenario, each) for each in traffic.values())):
+    if traffic != scenario.traffic and (staying := max(_met_until(scenario, each) for each in traffic.values())):
         traffic[_EXTRA] = Traffic(in_flight=1, duration=min(staying, NEVER))
     service = scenario.service
     deadline = service.drain_deadline - longest_wait
@@ -82,7 +87,7 @@ def apart(scenario: Scenario, names: Collection[str], wanted: float, longest_wai
 
 def _met_until(scenario: Scenario, traffic: Traffic) -> Micros:
     """Until when it matters to this class whether the pod is still there."""
-    if comes_until_exit(scenario, traffic):
+    if comes_until_exit(scenario, traffic) or (traffic.rate and scenario.service.admission == "open"):
         return NEVER
     if not outlives_routing(scenario, traffic):
         return 0

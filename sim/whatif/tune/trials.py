@@ -24,7 +24,7 @@ from sim.whatif.tune.rare_classes import (
     Queueing,
     apart,
     comes_until_exit,
-    outlives_routing,
+    feels_others,
     requests_per_run,
     with_soundings,
     without_hurry,
@@ -203,7 +203,7 @@ class Trials:
         if comes_until_exit(scenario, traffic):
             return runs <= MOST_RUNS  # its losses are set by how long the others keep the pod alive
         is_cheap = runs <= _SEARCHING.least_runs or 2 * runs * work_of(scenario) <= _SEARCHING.work
-        return is_cheap and (scenario.service.concurrency > 0 or outlives_routing(scenario, traffic))
+        return is_cheap and feels_others(scenario, traffic)
 
     def _measure_together(
         self, scenario: Scenario, names: Collection[str], seed: int, effort: Effort

@@ -15,7 +15,9 @@ from sim.real.namespace import Container
 from sim.trace.events import EventId, Kind, Recorder
 from sim.units import NEVER, Micros
 
-_LONGEST_FREEZE = 0.5  # seconds on the wall
+# In seconds on the wall
+_LONGEST_FREEZE = 0.5
+_TIME_TO_TAKE = 0.02
 
 
 class Stop(NamedTuple):
@@ -39,6 +41,7 @@ class Kubelet:
         self.exited = asyncio.Event()
         self._timetable: defaultdict[Micros, list[Callable[[], object]]] = defaultdict(list)
         self._outbox: list[tuple[linux.Signal, EventId]] = []
+        self._last_sent: dict[linux.Signal, float] = {}
         clock.loop.add_reader(container, self._ended)
 
     def stop(self, stop: Stop, cause: EventId, after: "Kubelet | None" = None) -> None:
@@ -93,11 +96,20 @@ class Kubelet:
         if frozen := len(outbox) > 1:
             self._freeze()
         for signal, cause in outbox:
+            if not frozen:
+                self._let_it_take_the_last(signal)
             if self.process:
                 proc.note_signal(self._recorder, self._container.pid, self.process, signal, "kubelet", cause)
             self._container.send_signal(signal)
         if frozen:
             self._container.send_signal("SIGCONT")
+
+    def _let_it_take_the_last(self, signal: linux.Signal) -> None:
+        """Two equal signals that are due a moment apart must not merge only because the receiver has not run yet."""
+        give_up = self._last_sent.get(signal, 0) + _TIME_TO_TAKE
+        while time.monotonic() < give_up and (seen := proc.status(self._container.pid)) and signal in seen.pending:
+            time.sleep(0.0001)
+        self._last_sent[signal] = time.monotonic()
 
     def _freeze(self) -> None:
         self._container.send_signal("SIGSTOP")

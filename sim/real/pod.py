@@ -149,6 +149,7 @@ class Pod:
         if self._scenario.jobs.consumers:
             other = OtherPod(self._queue, self._clock, self._scenario.jobs.ack_takes)
             outside.kubelet.on_exit.append(other.pod_exited)
+            outside.tree.on_exit[APP] = other.pod_exited  # a wrapper such as npm can outlive the app
             other.poll()
         zero = outside.announce(_LEAD + _LEAD_FOR_EACH_REQUEST * self._setup.running_at_zero)
         self._say(says.ZERO + b" %r" % zero)

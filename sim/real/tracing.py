@@ -6,6 +6,7 @@ from operator import attrgetter
 from msgspec.structs import replace
 
 from sim.protocol.retry import is_retried
+from sim.protocol.runtimes import LAUNCHER_EXIT_CODE, LAUNCHER_LINGERS
 from sim.real.journal import Answered, Entry, Late, Progress, Seen
 from sim.scenario.schema import Scenario
 from sim.trace.events import APP, POD, SIDECAR, Event, EventId, Kind
@@ -97,7 +98,9 @@ def delays(trace: Trace, entries: list[Entry]) -> Iterator[Micros]:
     kills = (sent for sent in trace.all(Kind.SIGNAL_SENT) if (sent.signal, sent.detail) == ("SIGKILL", "kubelet"))
     ended = next(kills, None) or trace.first(Kind.PROCESS_EXITED, APP)
     if ended and trace.source == "real":
-        yield (trace.time_of(Kind.CONTAINER_EXITED, POD) or 0) - ended.at
+        # npm lingers on purpose before it gives up, and that wait is not the machine's.
+        exited = trace.first(Kind.CONTAINER_EXITED, POD) or ended
+        yield exited.at - ended.at - (LAUNCHER_LINGERS if exited.value == LAUNCHER_EXIT_CODE else 0)
     yield from (entry.by for entry in entries if isinstance(entry, Late))
     for acted in [*trace.all(Kind.SHUTDOWN_BEGAN), *trace.all(Kind.SIGNAL_REPEATED)]:
         event: Event | None = acted

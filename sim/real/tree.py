@@ -10,7 +10,7 @@ from sim import linux
 from sim.real import proc
 from sim.real.clock import Clock
 from sim.real.namespace import Container
-from sim.trace.events import Kind, Recorder
+from sim.trace.events import EventId, Kind, Recorder
 
 # Gets a process and its depth below the container's main process. None leaves it out of the trace.
 Namer = Callable[[psutil.Process, int], str | None]
@@ -25,6 +25,7 @@ class ProcessTree:
         self.names: dict[int, str] = {}  # by PID on the host
         self.self_reporting: set[str] = set()  # they record their masks and handlers, and know more than /proc
         self.living: dict[int, int] = {}  # their pidfds, but for the main process: the kubelet waits for that one
+        self.on_exit: dict[str, Callable[[EventId], object]] = {}  # by name, for those whose wait status is seen
 
     def scan(self) -> None:
         """Record the processes that are new since the last scan. It reads all of /proc, so it takes a while."""
@@ -58,8 +59,10 @@ class ProcessTree:
     def _ended(self, pid: int) -> None:
         """If the kernel no longer tells how, the event has no value."""
         code, signal = proc.exit_of(pid, self.living[pid]) or (None, "")
-        self._record(Kind.PROCESS_EXITED, self.names[pid], signal=signal, value=code)
+        exited = self._record(Kind.PROCESS_EXITED, self.names[pid], signal=signal, value=code)
         self._forget(pid)
+        if code is not None and (listener := self.on_exit.get(self.names[pid])):
+            listener(exited)
 
     def _forget(self, pid: int) -> None:
         self._loop.remove_reader(self.living[pid])

@@ -219,6 +219,15 @@ def test_a_close_call_that_left_one_connection_excuses_one_request():
     assert found == ["close", "follows", "differs"]
 
 
+def test_a_close_call_that_took_a_place_in_the_backlog_excuses_one_request():
+    def left_waiting(number, sent, end):
+        return replace(refused(served(number, sent, sent, 1)), end=end, ended_at=9 * SECOND)
+
+    full = [left_waiting(1, 5.001, "reset"), left_waiting(2, 6, "refused"), left_waiting(3, 7, "refused")]
+    roomy = [served(1, 5.001, 5.001, 1), left_waiting(2, 6, "reset"), left_waiting(3, 7, "reset")]
+    assert statuses(full, roomy, service__admission="stop-accepting") == ["close", "follows", "differs"]
+
+
 def test_arriving_at_a_gate_does_not_excuse_what_happens_long_after():
     passed = served(1, 4.999, 4.999, 3)
     assert statuses([passed], [replace(passed, end="reset", ended_at=7 * SECOND, cause=0)]) == ["differs"]

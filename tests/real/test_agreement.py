@@ -12,6 +12,7 @@ from sim.analysis.checks import failed_checks
 from sim.analysis.compare import compare
 from sim.analysis.outcomes import child_ends
 from sim.model import kubelet
+from sim.protocol.runtimes import LAUNCHER_LINGERS
 from sim.real import proc
 from sim.real.capacity import was_late
 from sim.real.run import run_real
@@ -92,6 +93,13 @@ def test_a_mistake_fails_in_the_same_way_for_the_same_cause(name, changes):
 def test_a_random_scenario_agrees(seed):
     model, real = assert_agrees(random_scenario(seed), 4)
     assert drains(real) == drains(model)
+
+
+def test_npm_lingering_after_the_app_is_not_taken_for_a_late_machine():
+    changes = {"pod.entrypoint": "launcher-bash", "service.handler": "none", "jobs.ack": "before"}
+    _, real = assert_agrees(sim.load("interview", SHORT | changes), 4)
+    assert (sim.summarize(real)["exit_code"], sim.summarize(real)["jobs"]["lost"]) == (1, 1)
+    assert real.measurement.lateness < LAUNCHER_LINGERS
 
 
 def test_a_backlog_that_is_reset_in_the_real_run_only_is_found_out():

@@ -2,16 +2,18 @@
 
 A *close call* is a request that arrived, got a worker or was due to finish within the slack of a boundary, and whose
 two fates are of the kind that this boundary decides. In one run only, it may then hold a keep-alive connection, a
-worker or the drain. A request that fares differently for that reason is *knock-on*, and may displace others in turn.
+worker, a place in the backlog or the drain. A request that fares differently for that reason is *knock-on*, and may
+displace others in turn.
 
-Coming after a close call is never enough. The requests are walked in order of sending, and `pools` and `workers`
-keep account of what the close calls and their knock-on hold so far. A request is knock-on only if that account shows
-the very connection or worker that it missed, and only if missing it explains its fate.
+Coming after a close call is never enough. The requests are walked in order of sending, while `pools`, `workers` and
+`backlog` keep account of what the close calls and their knock-on hold so far. A request is knock-on only if an account
+shows the very connection, worker or place that it missed, and only if missing it explains its fate.
 
 A request can be displaced and still end as it did in the other run. It then enters the accounts, but it needs no
 excuse and is not counted as one.
 """
 
+from sim.analysis.compare.backlog import Backlog
 from sim.analysis.compare.boundaries import Boundaries
 from sim.analysis.compare.pairs import Pair, Status
 from sim.analysis.compare.pools import pools_of
@@ -22,9 +24,10 @@ from sim.units import Micros
 
 
 def excuse_close_calls(a: Trace, b: Trace, pairs: list[Pair], slack: Micros, tolerance: Micros) -> None:
-    """Changes the status of each close call and of its knock-on in the pools and in the line for a worker."""
+    """Changes the status of each close call and of its knock-on in the pools, the workers and the backlog."""
     boundaries = Boundaries(a, slack), Boundaries(b, slack)
     pools, workers = pools_of(a, b, pairs, slack), Workers(pairs, slack, tolerance)
+    backlog = Backlog(pairs, slack, tolerance)
     has_a_line = a.scenario.service.concurrency and b.scenario.service.concurrency
     for place, pair in enumerate(pairs):
         pool = pools.get((pair.request.traffic, pair.request.proxy))
@@ -33,6 +36,7 @@ def excuse_close_calls(a: Trace, b: Trace, pairs: list[Pair], slack: Micros, tol
             status = pool.explain(pair)
         if has_a_line and not status:
             status = workers.explain(place)
+        status = status or backlog.explain(place)
         if status:
             pair.excuse(status)
             if has_a_line:

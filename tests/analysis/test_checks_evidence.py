@@ -179,5 +179,19 @@ def test_a_users_server_may_exit_with_137_of_its_own_accord():
     assert said("exit-in-time", trace) == "pass: exited with 137 at 2.0 s, 28.0 s to spare"
 
 
+def test_a_probe_is_judged_only_by_what_shows_from_outside():
+    trace = run(HOOK | QUICK)
+    assert said("requests-settled", trace).startswith("pass")
+    assert (
+        said("requests-settled", replace(trace, source="probe")) == "untested: no request was in flight at the signal"
+    )
+
+
+def test_an_exit_with_137_is_a_kill_even_if_nobody_was_seen_to_send_it():
+    trace = replace(run(HOOK), source="real")
+    trace.first(Kind.CONTAINER_EXITED, POD).value = 137
+    assert said("exit-in-time", trace) == "fail: killed by SIGKILL at 2.0 s"
+
+
 def test_a_probe_cannot_see_who_told_the_children():
     assert said("children-reaped", replace(run({"children.count": 2}), source="probe")) == "pass: 2 gone and reaped"

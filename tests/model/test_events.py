@@ -114,6 +114,7 @@ FURTHER = [
     {"faults": [{"kind": "telemetry-down", "at": 1}], "pod.pre_stop": 2},
     {"sidecar": {"kind": "native", "pre_stop": 1, "exit_takes": "never"}},
     {"service": {"handler": "unsafe", "lock_taken_at": 0, "main_blocks_signal": True}},
+    {"service.handler": "unsafe"},
     {"service": {"pipe_full": True, "retries_eintr": True}},
     {"service": {"handler": "sigwait", "main_blocks_signal": True}, "children.count": 1},
     {"service.main_blocks_signal": True, "pod": {"entrypoint": "shell-bash", "share_pid_namespace": True}},
@@ -141,7 +142,7 @@ def pod_runs():
 
 def lab_runs():
     short = [steps for steps, _ in FACTS.values() if len(steps) < 1000]
-    yield from (run_lab(lab(steps)).events for steps in [*short, "block main CONT; send CONT; send STOP"])
+    yield from (run_lab(lab(steps)).events for steps in [*short, "block main TSTP; send TSTP; send CONT"])
 
 
 def is_a_labs_own_step(event):
@@ -154,6 +155,7 @@ def test_every_event_fills_its_fields_and_names_a_fitting_cause(runs):
         for event in events:
             pattern, causes = GRAMMAR[event.kind]
             assert re.fullmatch(pattern, written(event)), event
+            assert None not in (event.thread, event.signal, event.detail), "a trace file has no place for it"
             if runs is lab_runs and is_a_labs_own_step(event):
                 continue
             cause = None if event.cause is None else events[event.cause]

@@ -179,6 +179,7 @@ def test_a_child_that_hangs_is_killed_at_the_limit_and_the_other_is_reaped():
     ("children", "exit_at", "has_handler"),
     [
         ({"count": 3}, 0.5, True),
+        ({"count": 1, "reap": "once"}, 0.5, True),
         ({"count": 3, "forward": False}, 0, True),
         ({"count": 3, "reap": "never"}, 3, False),
         ({"count": 0}, 0, False),
@@ -195,6 +196,16 @@ def test_the_app_waits_only_for_children_that_it_told_and_has_not_reaped(childre
 def test_nothing_befalls_a_container_that_has_ended(kind, children):
     trace = run({"children.count": children, "faults": [{"at": 3, "kind": kind}], "signals": [{"at": 3}]})
     assert story(trace, "fault extra-signal-sent") == []
+
+
+def test_a_further_signal_at_time_0_merges_with_the_stop_signal():
+    assert story(run(WORK | {"signals": [{"at": 0}]}), "signal-merged signal-repeated") == [
+        "0 signal-merged app SIGTERM"
+    ]
+
+
+def test_a_further_sigkill_wins_a_tie_with_a_completion():
+    assert summary(WORK | {"signals": [{"at": 1, "signal": "SIGKILL"}]})["requests"]["reset"] == 1
 
 
 def test_a_sidecar_exits_with_0_in_its_own_time_or_is_killed():

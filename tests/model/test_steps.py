@@ -206,6 +206,16 @@ def test_a_later_job_is_finished_only_if_it_fits_the_deadline(deadline, exit_at)
     assert summary({"jobs": jobs, "pod.pre_stop": 6, "service.drain_deadline": deadline})["exit_at"] == exit_at
 
 
+def test_heartbeats_count_from_the_fetch_and_fall_on_whole_microseconds():
+    jobs = {"consumers": 1, "duration": 4, "ack_takes": 1, "lease": 10, "on_stop": "abandon"}
+    assert run({"jobs": jobs, "pod.pre_stop": 8.5}).time_of(Kind.LEASE_EXPIRED) == 5_000_000 + 3_333_333 + 10_000_000
+
+
+def test_heartbeats_stop_once_however_often_the_cleanup_begins():
+    changes = {"jobs": {"consumers": 1, "heartbeat": "until-stop"}, "service.second_signal": "restart"}
+    assert story(run(changes | {"signals": [{"at": 1}]}), "heartbeat-stopped") == ["0 heartbeat-stopped job-1"]
+
+
 def test_a_job_fetched_after_heartbeats_stopped_has_none():
     jobs = {"consumers": 1, "duration": 4, "ack_takes": 1, "lease": 3, "heartbeat": "until-stop"}
     trace = run({"jobs": jobs, "service.keep_serving": 6})
@@ -243,6 +253,7 @@ def test_a_pod_that_fails_no_probe_is_removed_at_its_exit(changes):
     assert story(trace, "probe-failed endpoint-removed") == ["20 endpoint-removed pod exit"]
 
 
-def test_a_seed_can_be_given_beside_the_scenario():
+def test_a_trace_names_its_source_and_its_seed():
+    assert run({}).source == "model"
     assert run({"seed": 1}, seed=7).scenario.seed == 7
     assert run({"seed": 5}).scenario.seed == 5

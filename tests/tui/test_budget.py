@@ -38,6 +38,12 @@ def test_two_keys_print_a_heat_map(gracelab):
     assert first.count("✕") == second.count("✕") == 1
 
 
+def test_a_cell_with_no_request_does_not_look_like_one_that_lost_none(gracelab):
+    grid = ["--vary", "seed=1", "--vary", "traffic.api.in_flight=0,5", "--set", "traffic.api.rate=0"]
+    out = gracelab("sweep", "interview", *grid, "--set", "traffic.api.duration=1s", "--runs", 2, "--jobs", 1).out
+    assert "?? 0" in out and "·· 0" in out and out.count("? untested") == 2
+
+
 def test_csv_cells_never_become_formulas(gracelab):
     out = gracelab("sweep", "interview", "--vary", "title==1+1,@x,-y", "--runs", 1, "--jobs", 1, "--csv").out
     rows = list(csv.DictReader(out.splitlines()))

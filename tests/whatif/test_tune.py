@@ -180,6 +180,7 @@ def test_a_rate_with_nothing_in_flight_does_not_make_a_short_deadline_safe():
 
 def test_with_nothing_to_lose_nothing_is_shown():
     assert untested(written({})) == untested(written({"traffic.api": {"rate": 0}})) == ["no-work"]
+    assert untested(written({"traffic.api": {"rate": 5, "duration": 0}})) == ["class"]
     assert written({"jobs.consumers": 1}).verdict == "pass"
 
 

@@ -75,7 +75,8 @@ def _tables(result: Sweep) -> Iterator[Table]:
     for cell in cells:
         exits = "/".join(seconds(each.value).removesuffix(" s") for each in cell.exit_at.values())
         killed = _estimate(cell.kill_rate, percent, RED)
-        lost = marked("inconclusive", say("word.untested")) if cell.is_inconclusive else _estimate(cell.lost_per_run)
+        is_tested = cell.sent and not cell.is_inconclusive
+        lost = _estimate(cell.lost_per_run) if is_tested else marked("inconclusive", say("word.untested"))
         table.add_row(*_keys(cell), lost, killed, exits + " s", str(cell.worst_seed))
     yield table
     if any(len(cell.classes) > 1 for cell in cells):
@@ -143,7 +144,7 @@ def _footnotes(result: Sweep) -> Text:
         notes.append(say("budget.sweep.unbounded", runs=FEWEST_LOSSY_RUNS))
     if refused := sum(cell.hook_over_grace for cell in cells):
         notes.append(say("budget.sweep.hook-over-grace", count=refused))
-    if clean := next((cell for cell in cells if cell.had_work and not cell.loss_rate.value), None):
+    if clean := next((cell for cell in cells if cell.sent and not cell.loss_rate.value), None):
         notes.append(say("budget.sweep.no-loss", rate=at_most(clean.loss_rate)))
     if sidecars := sum(cell.sidecar_kill_rate.value > 0 for cell in cells):
         notes.append(say("budget.sweep.sidecar-killed", count=sidecars))

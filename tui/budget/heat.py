@@ -64,6 +64,12 @@ class Heat:
         part = log(value / self._least) / log(self._most / self._least) if self._most > self._least else 1
         return _SHADES[min(len(_SHADES) - 1, int(part * len(_SHADES)))]
 
+    def _is_untested(self, place: int) -> bool:
+        """A 0 means nothing where there was nothing to lose."""
+        cell = self._cells[place]
+        no_requests = self.metric in ("lost", "class") and not cell.sent
+        return not self._values[place] and (no_requests or cell.is_inconclusive)
+
     def columns_in(self, width: int) -> int:
         return max(1, (width - self._label_width) // self._cell_width)
 
@@ -87,8 +93,7 @@ class Heat:
         return Run(clip(text, self._label_width - 1) + " ", style)
 
     def _cell(self, place: int, chosen: bool, width: int, written: bool) -> Line:
-        untested = self._cells[place].is_inconclusive and not self._values[place]
-        shade = _UNTESTED if untested else self._shade(self._values[place])
+        shade = _UNTESTED if self._is_untested(place) else self._shade(self._values[place])
         line = [
             Run("▸" if chosen and written else " ", "bold"),
             shade._replace(text=shade.text * (2 + max(0, width - self._figure_width - 7))),
@@ -102,6 +107,6 @@ class Heat:
         scale = [Run(f"   {self._show(self._least)} ", MUTED), *_SHADES, Run(f" {self._show(self._most)}", MUTED)]
         killed = [Run("   "), _KILLED, Run(" " + say("budget.heat.some-killed"), MUTED)]
         none = [_NONE, Run(" " + say("budget.heat.none"), MUTED)]
-        if any(cell.is_inconclusive for cell in self._cells):
+        if any(map(self._is_untested, range(len(self._cells)))):
             none += [Run("   "), _UNTESTED, Run(" " + say("word.untested"), MUTED)]
         return [*none, *(scale if self._most else []), *killed]

@@ -138,10 +138,10 @@ class HeatMap(Canvas, can_focus=True):
         settings = ", ".join(f"{key} = {as_typed(value)}" for key, value in cell.set.items())
         yield [Run(printable(settings), "bold"), Run("   " + say("budget.sweep.bounds"), MUTED)]
         yield _line("lost", bounded(cell.lost_per_run))
-        yield _line("all-runs", losses_line(cell.ways_lost, cell.sent))
         for name, loss in worst_classes(cell)[:classes]:
             share = say("budget.screen.class", lost=bounded(loss.lost_per_run), share=class_loss(loss))
             yield [Run(clip(f"  {name}", _LABEL - 1) + " ", MUTED), Run(share)]
+        yield _line("all-runs", losses_line(cell.ways_lost, cell.sent))
         yield _line("killed", bounded(cell.kill_rate, percent), RED if cell.kill_rate.value else "")
         yield _line("exit-at", "  ".join(f"p{n} {bounded(cell.exit_at[n], seconds)}" for n in (50, 99)))
         yield _line("jobs-lost", bounded(cell.jobs_per_run["lost"]))

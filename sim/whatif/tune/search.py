@@ -171,7 +171,9 @@ class Search:
     def _wait_longer(self, waited: Candidate) -> Candidate | Objection:
         given, drain = self._given, self._most_drain
         most = waited.wait + self._lag + self._work
-        if any(outlives_routing(given, each) for each in given.traffic.values()):
+        if waited.purpose != "drains":
+            most = max(waited.wait + 1, LONGEST_THINNING)
+        elif any(outlives_routing(given, each) for each in given.traffic.values()):
             most = max(most, LONGEST_THINNING)
         while True:
             found = self._longer_wait(waited._replace(drain=drain), most)

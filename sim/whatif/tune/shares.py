@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterator
 from math import inf
 from typing import NamedTuple
 
+from sim.scenario.limits import expected_in_flight
 from sim.scenario.schema import Scenario
 from sim.trace.requests import Loss
 from sim.whatif.sweep.batches import overhead_of
@@ -69,7 +70,7 @@ def measure(
         for name in left:
             sample = totals.sample(name)
             # With none in flight, a class may never reach the pod at all. The caller tells that from its empty sample.
-            never_comes = not sample.trials and scenario.traffic[name].in_flight == 0
+            never_comes = not sample.trials and not expected_in_flight(scenario.traffic[name])
             is_spent = effort.is_spent(totals.runs, sample.trials * limit, work)
             may_pass = totals.runs >= effort.least_runs and (never_comes or sample.is_below(limit, effort.miss))
             if not may_pass and (sample.is_above(limit, effort.miss) or (is_spent and len(left) <= effort.crowd)):

@@ -24,7 +24,8 @@ def test_each_process_has_its_parent_and_pid(changes, expected):
 
 
 @pytest.mark.parametrize(
-    ("entrypoint", "shells"), [("exec", []), ("script-exec", ["sh"]), ("shell-bash", ["bash"]), ("shell-dash", [])]
+    ("entrypoint", "shells"),
+    [("exec", []), ("script-exec", ["sh"]), ("shell-bash", ["bash"]), ("launcher-bash", ["bash"]), ("shell-dash", [])],
 )
 def test_a_shell_that_calls_exec_leaves_only_a_note(entrypoint, shells):
     assert [event.detail for event in run({"pod.entrypoint": entrypoint}).all(Kind.PROCESS_REPLACED)] == shells
@@ -128,7 +129,7 @@ def test_npm_follows_a_child_that_exits_by_itself():
         ("go", "init", "SIGTERM", "0 process-exited app SIGTERM 143"),
         ("go", "init", "SIGINT", "0 process-exited app SIGINT 130"),
         ("go", "init", "SIGQUIT", "0 process-exited app 2"),
-        ("go", "init", "SIGUSR1", "30 process-exited app SIGKILL 137"),
+        *[("go", "init", signal, "30 process-exited app SIGKILL 137") for signal in ("SIGUSR1", "SIGUSR2", "SIGPWR")],
         ("go", "trap-wait-twice", "SIGINT", "30 process-exited app SIGKILL 137"),
         ("go", "trap-wait-twice", "SIGQUIT", "0 process-exited app 2"),
         ("jvm", "exec", "SIGTERM", "0 process-exited app 143"),

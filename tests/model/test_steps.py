@@ -70,6 +70,10 @@ def test_each_styles_way_from_the_signal_to_the_shutdown(service, expected):
     assert path_of_the_signal(service) == expected.split(", ")
 
 
+def test_a_loop_in_epoll_wait_can_watch_the_pipe_itself():
+    assert path_of_the_signal({"waits_in": "epoll_wait"})[0] == "call-entered main epoll_wait"
+
+
 def test_a_lock_that_was_released_is_no_danger():
     assert summary({"pod.pre_stop": 2, "service": {"handler": "unsafe", "lock_taken_at": 0}})["exit_at"] == 2
 
@@ -122,6 +126,26 @@ def test_a_restart_begins_every_step_again_and_voids_the_first_deadline():
         "6 flush-ended app done",
         "6 state-entered app EXITED",
     ]
+
+
+def test_a_deadline_that_comes_while_the_app_still_serves_closes_admission_too():
+    trace = run({"service": {"keep_serving": 10, "drain_deadline": 3}})
+    assert story(trace, "deadline-reached admission-closed") == [
+        "3 deadline-reached app",
+        "3 admission-closed app close",
+    ]
+
+
+@pytest.mark.parametrize(("when", "at"), [("first", 0), ("last", 25)])
+def test_dependencies_are_closed_once(when, at):
+    trace = run(ENDLESS | {"service.close_dependencies": when})
+    assert story(trace, "dependencies-closed") == [f"{at} dependencies-closed app"]
+
+
+@pytest.mark.parametrize(("children", "exit_at"), [(0, 1), (1, 4)])
+def test_the_app_exits_at_the_flushs_limit_even_after_children_that_hung(children, exit_at):
+    result = summary({"service.flush": "never", "children": {"count": children, "exit_takes": "never"}})
+    assert (result["flush"], result["exit_code"], result["exit_at"]) == ("timed-out", 0, exit_at)
 
 
 def test_a_flush_hangs_once_telemetry_is_down():

@@ -77,6 +77,7 @@ def test_verdicts_are_compared_without_the_close_calls():
     assert run_checks(model)["routing-covered"].verdict != run_checks(real)["routing-covered"].verdict
     result = compare(model, real)
     assert (result.agree, result.too_close, result.verdicts["routing-covered"]) == (True, 1, ("pass", "pass"))
+    assert result.tipped_checks == ["routing-covered"]
 
 
 @pytest.mark.parametrize(("delay", "agree"), [(500_000, True), (500_001, False)])
@@ -259,6 +260,17 @@ def test_agreement_allows_three_per_cent_of_close_calls_or_two(close_calls, amon
 def test_a_check_that_plainly_fails_in_one_run_is_not_lost_among_the_close_calls():
     assert reasons(tipped(2, 1000, lost_in_both=20, end="reset")) == []
     assert reasons(tipped(3, 1000, lost_in_both=20, end="reset")) == ["check requests-settled"]
+
+
+@pytest.mark.parametrize(("dies_for", "doubts"), [(70_000, []), (5_000, ["check routing-covered"])])
+def test_requests_seen_to_come_while_a_real_process_was_dying_cast_no_doubt(dies_for, doubts):
+    model = run(signals=[{"at": 0, "signal": "SIGKILL"}])
+    events = [replace(each, at=dies_for) if each.kind is Kind.CONTAINER_EXITED else each for each in model.events]
+    requests = [
+        replace(each, end="reset", retried=False) if 0 < each.sent_at < 70_000 else each for each in model.requests
+    ]
+    result = compare(model, measured(replace(model, events=events, requests=requests), speed=10))
+    assert (result.too_close, result.tipped_checks, reasons(result)) == (3, ["routing-covered"], doubts)
 
 
 def test_losses_in_one_run_only_are_not_lost_among_many_requests():

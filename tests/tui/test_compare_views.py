@@ -43,6 +43,16 @@ def test_one_real_trace_meets_the_model_and_close_calls_are_counted(gracelab, me
     assert "the runs agree · 1 of 276 requests too close to call" in gracelab("compare", measured).out
 
 
+def test_a_check_that_a_close_call_tipped_stays_in_sight(gracelab, tmp_path):
+    trace = run()
+    first = next(request for request in trace.requests if request.sent_at)
+    first.end, first.retried, first.accepted_at, first.started_at = "reset", False, 9_000, 9_000
+    sim.save_trace(replace(trace, source="real", measurement=Measurement(speed=10)), tmp_path / "real.jsonl")
+    printed = gracelab("compare", tmp_path / "real.jsonl")
+    assert printed.status == 0 and "fail in one run only: requests-settled" in printed.out
+    assert "requests-settled ✓ pass ≈ ✕ fail" in " ".join(printed.out.split())
+
+
 def test_a_late_run_is_inconclusive_in_print_and_in_json(gracelab, tmp_path):
     late = replace(run(), source="real", measurement=Measurement(lateness=80_000))
     sim.save_trace(late, tmp_path / "late.jsonl")

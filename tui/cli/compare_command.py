@@ -139,6 +139,7 @@ def _as_data(result: Comparison) -> dict[str, Any]:
         "b": sim.summarize(result.b),
         "requests": {"total": len(result.pairs)} | {status: result.counts[status] for status in tables.SIGNS},
         "too_close": result.too_close,
+        "tipped_checks": result.tipped_checks,
         "tolerance": to_seconds(result.tolerance),
         "slack": to_seconds(result.slack),
         "overloaded": result.overloaded,

@@ -61,8 +61,11 @@ def reason(result: Comparison, doubt: Doubt) -> str:
 
 
 def doubts(result: Comparison, width: int, most: int | None = None) -> list[Line]:
-    head = [Run(" "), UNKNOWN, Run(" ")]
-    return [line for doubt in result.doubts[:most] for line in hanging(head, reason(result, doubt), width)]
+    """Why the verdict is inconclusive. Runs that agree still name a check that a close call tipped."""
+    notes = [(UNKNOWN, reason(result, doubt)) for doubt in result.doubts]
+    if result.agree and result.tipped_checks:
+        notes.append((CLOSE, say("compare.tipped", subject=", ".join(result.tipped_checks))))
+    return [line for sign, note in notes[:most] for line in hanging([Run(" "), sign, Run(" ")], note, width)]
 
 
 def rules(result: Comparison) -> str:

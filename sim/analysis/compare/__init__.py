@@ -60,6 +60,12 @@ class Comparison:
         return verdicts_of(self.a, self.b) if self.slack else self.verdicts
 
     @property
+    def tipped_checks(self) -> list[str]:
+        """Those that fail in one run only, and would not without the close calls."""
+        one_sided = (name for name, both in self.own_verdicts.items() if both.count("fail") == 1)
+        return [name for name in one_sided if self.verdicts[name].count("fail") != 1]
+
+    @property
     def difference_count(self) -> int:
         return len(self.others) + self.counts["differs"] + self.counts["late"]
 

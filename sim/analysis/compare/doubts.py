@@ -52,8 +52,20 @@ def _one_sided_failures(result: "Comparison") -> Iterator[Doubt]:
             continue
         if is_unseen(result.a, result.b, both):
             yield Doubt("unseen", name)
-        elif _fails_plainly(name, (result.a, result.b)[both.index("fail")]):
+        elif _fails_plainly(name, _without_the_last_moment(result, (result.a, result.b)[both.index("fail")])):
             yield Doubt("check", name)
+
+
+def _without_the_last_moment(result: "Comparison", run: Trace) -> Trace:
+    """A real process takes a moment to die, and the model's takes none.
+
+    A request sent between the two exits was seen to meet a listener in one run and none in the other. So there is no
+    doubt about why it was reset there and refused here.
+    """
+    first, last = sorted(each.time_of(Kind.CONTAINER_EXITED, POD) or 0 for each in (result.a, result.b))
+    if last - first > result.slack:
+        return run
+    return replace(run, requests=[request for request in run.requests if not first < request.sent_at <= last])
 
 
 def _fails_plainly(name: str, run: Trace) -> bool:

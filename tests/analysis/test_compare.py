@@ -93,6 +93,15 @@ def test_a_request_of_one_run_only_needs_a_boundary_too(margin, agree):
     assert compare(plain, measured(extra)).agree is compare(measured(extra), plain).agree is agree
 
 
+def test_the_last_direct_client_is_a_close_call_though_a_sidecar_lives_on():
+    model = run("shared-pid", sidecar__kind="ordinary", sidecar__exit_takes="20s", traffic__api__connection="direct")
+    last = replace(model.requests[-1], number=10**6)
+    last.sent_at = last.ended_at = max(event.at for event in model.all(Kind.PROXY_CAUGHT_UP)) - MILLISECOND
+    model = replace(model, requests=[request for request in model.requests if request.sent_at < last.sent_at])
+    result = compare(replace(model, requests=[*model.requests, last]), measured(model))
+    assert (result.verdict, result.too_close) == ("agree", 1)
+
+
 def test_a_model_with_a_late_sigkill_is_found_out(monkeypatch):
     right, kill_time = measured(run("sigkill"), speed=10), kubelet.kill_time
     monkeypatch.setattr(kubelet, "kill_time", lambda *times: kill_time(*times) + SECOND)
@@ -265,7 +274,7 @@ def test_a_check_that_plainly_fails_in_one_run_is_not_lost_among_the_close_calls
 @pytest.mark.parametrize(("dies_for", "doubts"), [(70_000, []), (5_000, ["check routing-covered"])])
 def test_requests_seen_to_come_while_a_real_process_was_dying_cast_no_doubt(dies_for, doubts):
     model = run(signals=[{"at": 0, "signal": "SIGKILL"}])
-    events = [replace(each, at=dies_for) if each.kind is Kind.CONTAINER_EXITED else each for each in model.events]
+    events = [replace(each, at=dies_for) if each.kind.endswith("exited") else each for each in model.events]
     requests = [
         replace(each, end="reset", retried=False) if 0 < each.sent_at < 70_000 else each for each in model.requests
     ]

@@ -6,7 +6,7 @@ A cut ends the requests that are under way. A gate changes what a newcomer meets
 from bisect import bisect_left
 from collections.abc import Iterable
 
-from sim.trace.events import APP, Kind
+from sim.trace.events import APP, POD, Kind
 from sim.trace.requests import Request
 from sim.trace.trace import Trace
 from sim.units import Micros
@@ -26,7 +26,9 @@ class Boundaries:
         self._trace, self._slack = trace, slack
         self._cuts = sorted(self._times(_CUTS) + [event.at for event in trace.all(Kind.PROCESS_EXITED, APP)])
         self._gates = sorted(self._cuts + self._times(_GATES))
-        self._last_arrival = self._times([Kind.PROXY_CAUGHT_UP, Kind.CONTAINER_EXITED])[-1:]
+        # Traffic goes on until the app's container has exited and every proxy has caught up.
+        ends = trace.all(Kind.PROXY_CAUGHT_UP) + trace.all(Kind.CONTAINER_EXITED, POD)
+        self._last_arrival = sorted(event.at for event in ends)[-1:]
 
     def _times(self, kinds: Iterable[Kind]) -> list[Micros]:
         return sorted(event.at for kind in kinds for event in self._trace.all(kind))

@@ -10,9 +10,9 @@ from sim.analysis.compare.checks import is_unseen
 from sim.analysis.compare.differences import Times
 from sim.analysis.outcomes import count_requests
 from sim.scenario.settings import differences
-from sim.trace.events import POD, Kind
+from sim.trace.events import APP, POD, Kind
 from sim.trace.trace import Trace
-from sim.units import SECOND
+from sim.units import SECOND, Micros
 
 if TYPE_CHECKING:
     from sim.analysis.compare import Comparison
@@ -62,10 +62,16 @@ def _without_the_last_moment(result: "Comparison", run: Trace) -> Trace:
     A request sent between the two exits was seen to meet a listener in one run and none in the other. So there is no
     doubt about why it was reset there and refused here.
     """
-    first, last = sorted(each.time_of(Kind.CONTAINER_EXITED, POD) or 0 for each in (result.a, result.b))
+    first, last = sorted(map(_app_exit, (result.a, result.b)))
     if last - first > result.slack:
         return run
     return replace(run, requests=[request for request in run.requests if not first < request.sent_at <= last])
+
+
+def _app_exit(run: Trace) -> Micros:
+    """Before Linux 6.15, an app that goes down with its container has no exit of its own in the trace."""
+    exited = run.first(Kind.PROCESS_EXITED, APP) or run.first(Kind.CONTAINER_EXITED, POD)
+    return exited.at if exited else 0
 
 
 def _fails_plainly(name: str, run: Trace) -> bool:

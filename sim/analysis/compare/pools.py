@@ -55,6 +55,9 @@ class Pool:
         if displaced or all(run.answered_at_the_turn(side) for run, side in sides):
             for run, side in sides:
                 run.count_in(side)
+        elif all(run.took_one_just_closed(side) for run, side in sides):
+            for run, side in sides:
+                run.count_in_doubtful(side.sent_at)
 
 
 class _History:
@@ -92,11 +95,18 @@ class _History:
         """Its answer came just as the app began to announce the close, so it may have left a connection or not."""
         return _was_answered(request) and abs(request.ended_at - self._announced) <= self._slack
 
+    def took_one_just_closed(self, request: Request) -> bool:
+        """A proxy takes its newest connection. A little earlier it would have taken an older one, and left this one."""
+        return request.reused and is_near(request.sent_at, self._closes, self._slack)
+
+    def count_in_doubtful(self, at: Micros) -> None:
+        insort(self._doubtful, at)
+
     def count_in(self, request: Request) -> None:
         if request.reused and request.sent_at:
             insort(self._took, request.sent_at)
         if self.answered_at_the_turn(request):
-            insort(self._doubtful, request.ended_at)
+            self.count_in_doubtful(request.ended_at)
         elif _was_answered(request) and request.ended_at < self._announced:
             insort(self._left, request.ended_at)
 

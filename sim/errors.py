@@ -3,19 +3,19 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sim.message import Statement
+from sim.message import Message
 
 
 class GracelabError(Exception):
     """A problem that the user can act on, with the places that lead to it: a file, then a key."""
 
-    def __init__(self, wording: str, /, **values: object) -> None:
-        super().__init__(wording)
-        self.statement = Statement(wording, **values)
+    def __init__(self, key: str, /, **values: object) -> None:
+        super().__init__(key)
+        self.message = Message(key, **values)
         self.places: list[str] = []
 
     def __str__(self) -> str:
-        return ": ".join([*self.places, str(self.statement)])
+        return ": ".join([*self.places, str(self.message)])
 
 
 class InputError(GracelabError):

@@ -13,7 +13,7 @@ from sim.analysis.outside.view import View
 from sim.analysis.verdict import Check as Check
 from sim.analysis.verdict import Verdict as Verdict
 from sim.analysis.verdict import judge_share
-from sim.message import Statement
+from sim.message import Message
 from sim.protocol.kubelet import effective_grace
 from sim.trace.events import POD, Kind
 from sim.trace.requests import Request
@@ -23,43 +23,41 @@ from sim.units import show_time
 
 def signal_delivered(trace: Trace) -> Check:
     if began := trace.first(Kind.SHUTDOWN_BEGAN):
-        return Check("pass", Statement("the app began its shutdown at {at}", at=show_time(began.at)))
+        return Check("pass", Message("evidence.signal.began", at=show_time(began.at)))
     if sent := trace.first(Kind.STOP_SIGNAL_SENT, POD):
-        wording = Statement(
-            "{signal} was sent at {at}, and no shutdown began", signal=sent.signal, at=show_time(sent.at)
-        )
+        wording = Message("evidence.signal.no-shutdown", signal=sent.signal, at=show_time(sent.at))
         return Check("fail", wording)
-    return Check("untested", Statement("the container ended before the stop signal"))
+    return Check("untested", Message("evidence.signal.not-sent"))
 
 
 def readiness_failed(trace: Trace) -> Check:
     if failed := trace.first(Kind.READINESS_FAILED):
-        return Check("pass", Statement("readiness failed from {at}", at=show_time(failed.at)))
-    return Check("fail", Statement("the app never failed its readiness"))
+        return Check("pass", Message("evidence.readiness.failed", at=show_time(failed.at)))
+    return Check("fail", Message("evidence.readiness.never-failed"))
 
 
 def admission_closed(trace: Trace) -> Check:
     closed = trace.first(Kind.ADMISSION_CLOSED)
     if closed is None:
-        return Check("fail", Statement("the app never stopped admitting"))
+        return Check("fail", Message("evidence.admission.never-closed"))
     at, cut_off = show_time(closed.at), closed.at + trace.slack
     if late := [each for each in trace.requests if each.sent_at > cut_off and each.accepted_at is not None]:
-        return Check("fail", Statement("closed at {at}, yet accepted {count} more", at=at, count=len(late)), late[0])
-    return Check("pass", Statement("closed at {at}, and accepted nothing after", at=at))
+        return Check("fail", Message("evidence.admission.accepted-after", at=at, count=len(late)), late[0])
+    return Check("pass", Message("evidence.admission.closed", at=at))
 
 
 def routing_covered(trace: Trace) -> Check:
     turned_away = [request for request in trace.unserved if request.accepted_at is None]
     lost = [request for request in turned_away if not request.retried]
     if clear := [request for request in lost if not _crossed_the_close(trace, request)]:
-        return Check("fail", Statement("{count} lost for arriving too late to be accepted", count=len(lost)), clear[0])
+        return Check("fail", Message("evidence.routing.lost", count=len(lost)), clear[0])
     if lost:
-        return Check("pass", Statement("{count} reset just as the listener closed: too close to call", count=len(lost)))
+        return Check("pass", Message("evidence.routing.crossed-the-close", count=len(lost)))
     if turned_away:
-        return Check("pass", Statement("{count} turned away, and all retried by a proxy", count=len(turned_away)))
+        return Check("pass", Message("evidence.routing.retried", count=len(turned_away)))
     if trace.requests and trace.requests[-1].sent_at > 0:
-        return Check("pass", Statement("every request that still came was accepted"))
-    return Check("untested", Statement("no request came after the deletion"))
+        return Check("pass", Message("evidence.routing.all-accepted"))
+    return Check("untested", Message("evidence.routing.none-came"))
 
 
 def _crossed_the_close(trace: Trace, request: Request) -> bool:
@@ -72,10 +70,10 @@ def _crossed_the_close(trace: Trace, request: Request) -> bool:
 
 def requests_settled(trace: Trace) -> Check:
     if cut := [each for each in trace.unserved if each.end == "reset" and each.accepted_at is not None]:
-        return Check("fail", Statement("{count} accepted, then cut off with no answer", count=len(cut)), cut[0])
+        return Check("fail", Message("evidence.requests.cut-off", count=len(cut)), cut[0])
     if _accepted_any(trace):
-        return Check("pass", Statement("every accepted request got an answer"))
-    return Check("untested", Statement("no request was accepted"))
+        return Check("pass", Message("evidence.requests.answered"))
+    return Check("untested", Message("evidence.no-request-accepted"))
 
 
 def drain_sufficed(trace: Trace) -> Check:
@@ -83,21 +81,21 @@ def drain_sufficed(trace: Trace) -> Check:
     if given_up:
         return judge_share(trace, given_up)
     if not trace.first(Kind.DRAINED):
-        return Check("untested", Statement("no drain came to its end"))
+        return Check("untested", Message("evidence.drain.unfinished"))
     if len(trace.unserved) == len(trace.requests):
-        return Check("untested", Statement("no request ran to its end"))
-    return Check("pass", Statement("the deadline ended no request"))
+        return Check("untested", Message("evidence.drain.none-completed"))
+    return Check("pass", Message("evidence.drain.ended-none"))
 
 
 def dependencies_last(trace: Trace) -> Check:
     if failed := [request for request in trace.unserved if request.end == "failed"]:
-        return Check("fail", Statement("{count} failed because a dependency was gone", count=len(failed)), failed[0])
+        return Check("fail", Message("evidence.dependencies.gone", count=len(failed)), failed[0])
     closed = trace.first(Kind.DEPENDENCIES_CLOSED)
     if closed is None:
-        return Check("untested", Statement("the app never came to close its dependencies"))
+        return Check("untested", Message("evidence.dependencies.never-closed"))
     if not _accepted_any(trace):
-        return Check("untested", Statement("no request was accepted"))
-    return Check("pass", Statement("closed at {at}, when no request needed them", at=show_time(closed.at)))
+        return Check("untested", Message("evidence.no-request-accepted"))
+    return Check("pass", Message("evidence.dependencies.closed", at=show_time(closed.at)))
 
 
 def _accepted_any(trace: Trace) -> bool:
@@ -107,50 +105,46 @@ def _accepted_any(trace: Trace) -> bool:
 def jobs_safe(trace: Trace) -> Check:
     outcomes, counts = job_outcomes(trace), count_jobs(trace)
     if not outcomes:
-        return Check("untested", Statement("there were no jobs"))
+        return Check("untested", Message("evidence.jobs.none"))
     if harmed := [job for job, outcome in outcomes.items() if outcome.lost or outcome.duplicated]:
-        return Check("fail", Statement("{lost} lost, {duplicated} with a repeated side effect", **counts), harmed[0])
-    return Check("pass", Statement("{completed} completed, {redelivered} redelivered, none lost or repeated", **counts))
+        return Check("fail", Message("evidence.jobs.harmed", **counts), harmed[0])
+    return Check("pass", Message("evidence.jobs.safe", **counts))
 
 
 def children_reaped(trace: Trace) -> Check:
     ends = child_ends(trace)
     if not ends:
-        return Check("untested", Statement("there were no children"))
+        return Check("untested", Message("evidence.children.none"))
     if others := [child for child, end in ends.items() if end != "reaped"]:
         killed = sum(end == "killed" for end in ends.values())
-        wording = Statement("{killed} killed, {zombies} left unreaped", killed=killed, zombies=len(others) - killed)
+        wording = Message("evidence.children.harmed", killed=killed, zombies=len(others) - killed)
         return Check("fail", wording, others[0])
     if trace.source == "probe":  # who told them cannot be seen
-        return Check("pass", Statement("{count} gone and reaped", count=len(ends)))
-    return Check("pass", Statement("{count} told, gone and reaped", count=len(ends)))
+        return Check("pass", Message("evidence.children.reaped", count=len(ends)))
+    return Check("pass", Message("evidence.children.told-and-reaped", count=len(ends)))
 
 
 def cleanup_once(trace: Trace) -> Check:
     if len(began := trace.all(Kind.SHUTDOWN_BEGAN)) > 1:
-        return Check("fail", Statement("cleanup began {count} times", count=len(began)))
+        return Check("fail", Message("evidence.cleanup.repeated", count=len(began)))
     if repeated := trace.first(Kind.SIGNAL_REPEATED):
-        return Check("pass", Statement("the signal at {at} did not start it again", at=show_time(repeated.at)))
-    return Check("untested", Statement("the app saw no second signal"))
+        return Check("pass", Message("evidence.cleanup.once", at=show_time(repeated.at)))
+    return Check("untested", Message("evidence.cleanup.no-second-signal"))
 
 
 def exit_in_time(trace: Trace) -> Check:
     exited, grace = trace.first(Kind.CONTAINER_EXITED, POD), effective_grace(trace.scenario.pod.grace)
     if exited is None:
-        return Check("untested", Statement("no exit was seen"))
+        return Check("untested", Message("evidence.exit.unseen"))
     at = show_time(exited.at)
     # A user's server may exit with any code, 137 too.
     killed = View(trace).sigkilled if trace.source == "probe" else exited.value == linux.exit_code("SIGKILL")
     if killed or trace.first(Kind.SIGKILL_SENT, POD):
-        return Check("fail", Statement("killed by SIGKILL at {at}", at=at))
+        return Check("fail", Message("evidence.exit.killed", at=at))
     if exited.at >= grace:
-        return Check(
-            "fail", Statement("exited at {at}, when the grace of {grace} was over", at=at, grace=show_time(grace))
-        )
+        return Check("fail", Message("evidence.exit.late", at=at, grace=show_time(grace)))
     spare = show_time(grace - exited.at)
-    return Check(
-        "pass", Statement("exited with {code} at {at}, {spare} to spare", code=exited.value, at=at, spare=spare)
-    )
+    return Check("pass", Message("evidence.exit.in-time", code=exited.value, at=at, spare=spare))
 
 
 _FROM_INSIDE: dict[str, Callable[[Trace], Check]] = {

@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from sim.message import Statement
+from sim.message import Message
 from sim.scenario.shares import Share
 from sim.trace.requests import Request
 from sim.trace.trace import Trace
@@ -12,7 +12,7 @@ Verdict = Literal["pass", "fail", "untested"]
 
 class Check(NamedTuple):
     verdict: Verdict
-    evidence: Statement
+    evidence: Message
     witness: Request | str | None = None  # a request, job or child that shows the failure
 
 
@@ -22,6 +22,6 @@ def judge_share(trace: Trace, given_up: list[Request]) -> Check:
     share, limit = len(given_up) / max(accepted, len(given_up)), trace.scenario.checks.max_cancelled
     figures = {"count": len(given_up), "accepted": accepted, "limit": Share().write(limit)}
     if share > limit:
-        wording = Statement("the deadline ended {count} of {accepted} accepted, more than {limit}", **figures)
+        wording = Message("evidence.drain.over-the-share", **figures)
         return Check("fail", wording, given_up[0])
-    return Check("pass", Statement("the deadline ended {count} of {accepted} accepted, within {limit}", **figures))
+    return Check("pass", Message("evidence.drain.within-the-share", **figures))

@@ -51,13 +51,13 @@ class Challenge:
             with located(f"knobs.{number}"):
                 key = choose(knob.key, settings)
                 if key in self.limits:
-                    raise InputError("is given twice")
+                    raise InputError("error.value.twice")
                 self.limits[key] = Limit(settings[key], knob)
 
     def _read_solution(self, written: Any, prefix: str) -> Iterator[tuple[str, Any]]:
         """TOML reads `pod.grace = "45s"` as a table in a table."""
         if not isinstance(written, dict):
-            raise InputError("expected a table of keys, not {value}", value=quote(written))
+            raise InputError("error.value.not-a-table", value=quote(written))
         for name, value in written.items():
             if isinstance(value, dict) and prefix + name not in self.limits:
                 yield from self._read_solution(value, f"{prefix}{name}.")
@@ -72,7 +72,7 @@ class Challenge:
         for key, value in held.items():
             with located(key):
                 if key not in self.limits:
-                    raise InputError("may not be changed in this level")
+                    raise InputError("error.level.not-a-knob")
                 self.limits[key].admit(value)
         result = run(changed(self.setup, held))
         facts = Facts(result)
@@ -96,7 +96,7 @@ class Challenge:
         ours, theirs = ({key: leaf.held for key, leaf in leaves(each).items()} for each in (self.setup, setup))
         if odd := [key for key in ours | theirs if (key in ours) != (key in theirs)]:
             with located(odd[0].rpartition(".")[0]):
-                raise InputError("may not be added or removed in this level")
+                raise InputError("error.level.fixed-keys")
         changes = {key: held for key, held in theirs.items() if held != ours[key]}
         # A file that an earlier release handed out has these values in it, and its student has not touched them.
         dated = {key: 0 for key, held in ours.items() if held is Omitted.IN_FLIGHT and key not in self.limits}

@@ -60,11 +60,11 @@ class Written(Value):
     def read(self, written: Any) -> Condition:
         parts = _CONDITION.fullmatch(Text(200).read(written))
         if parts is None:
-            raise InputError('expected a claim such as "requests.lost <= 10", not {value}', value=quote(written))
+            raise InputError("error.level.not-a-claim", value=quote(written))
         fact, sign, value = parts.groups()
         condition = Condition(fact, sign.replace("==", "="), _read_value(fact.partition(".")[0], value))
         if isinstance(condition.value, str) and condition.sign not in ("=", "!="):
-            raise InputError("{value} is a word, so it takes only = or !=", value=quote(value))
+            raise InputError("error.level.word-compared", value=quote(value))
         return condition
 
 
@@ -88,7 +88,7 @@ class Claim(Prose, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not self.when:
             with located("when"):
-                raise InputError("is missing")
+                raise InputError("error.value.missing")
 
 
 @cache
@@ -144,5 +144,5 @@ def the_one_that_holds(facts: Facts, claims: list[tuple[Condition, ...]]) -> int
     holding = [index for index, conditions in enumerate(claims) if facts.hold(conditions)]
     if len(holding) != 1:
         numbers = ", ".join(str(index + 1) for index in holding) or "-"
-        raise InputError("exactly one must be true of the run; these are: {numbers}", numbers=numbers)
+        raise InputError("error.level.not-one-true", numbers=numbers)
     return holding[0]

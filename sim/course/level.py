@@ -132,11 +132,11 @@ def _check_keys(file: LevelFile) -> None:
     for key in dict.fromkeys([*needed, "stops", "knobs", "goals", "checks", "solution", "suspects", "hints"]):
         with located(key):
             if key in needed and not getattr(file, key):
-                raise InputError("is missing")
+                raise InputError("error.value.missing")
             if getattr(file, key) and key not in needed + allowed:
-                raise InputError("has no meaning in a level of the kind {kind}", kind=file.kind)
+                raise InputError("error.level.wrong-kind", kind=file.kind)
     if (file.scenario is None) == (file.lab is None):
-        raise InputError("a level needs either a scenario or a lab")
+        raise InputError("error.level.no-setup")
     if file.checks and file.lab is not None:
         with located("checks"):
-            raise InputError("a lab has no checks")
+            raise InputError("error.level.lab-with-checks")

@@ -27,7 +27,7 @@ class Limit(Value):
             self.offered = _steps(least, most, self._figure("step"))
             self.bounds = f"{self.show(least)} .. {self.show(most)}"
         else:
-            raise InputError("needs either `choices`, or for a number or a duration `min` and `max`")
+            raise InputError("error.level.knob-without-limits")
         if setting.held not in self.offered:
             self.offered.append(setting.held)
         # The arrow keys go through these. Within a range, any value can be typed too.
@@ -36,9 +36,9 @@ class Limit(Value):
     def _figure(self, name: str) -> float:
         with located(name):
             if (written := getattr(self.knob, name)) is None:
-                raise InputError("is missing")
+                raise InputError("error.value.missing")
             if (figure := as_number(self.setting.kind.read(written))) is None:
-                raise InputError("takes one fixed duration, not a distribution")
+                raise InputError("error.duration.not-fixed")
         return figure
 
     def show(self, held: Any) -> str:
@@ -54,13 +54,11 @@ class Limit(Value):
     def admit(self, held: Any) -> Any:
         in_range = self._range and isinstance(held, int | float) and self._range[0] <= held <= self._range[1]
         if not (in_range or held in self.offered):
-            raise InputError(
-                "this level allows {bounds}, not {value}", bounds=self.bounds, value=quote(self.show(held))
-            )
+            raise InputError("error.level.outside-limits", bounds=self.bounds, value=quote(self.show(held)))
         return held
 
 
 def _steps(least: float, most: float, step: float) -> list[float]:
     if most < least or step <= 0 or (most - least) / step > MAX_STEPS:
-        raise InputError("`step` must lead from `min` up to `max` in at most {limit:,} steps", limit=MAX_STEPS)
+        raise InputError("error.level.bad-step", limit=MAX_STEPS)
     return [least + step * number for number in range(int((most - least) // step) + 1)]

@@ -39,11 +39,11 @@ def _open(make: Callable[[Level], Opened], level: Level) -> Opened:
 
 def _sound_challenge(level: Level) -> Challenge:
     if not level.knobs:
-        raise InputError("is a {kind} level; only repair and break levels are answered with a file", kind=level.kind)
+        raise InputError("error.level.not-homework", kind=level.kind)
     challenge = Challenge(level)
     if challenge.as_shipped.solved:
-        raise InputError("is already solved before anything is changed")
+        raise InputError("error.level.already-solved")
     with located("solution"):
         if not challenge.judge(challenge.solution).solved:
-            raise InputError("does not solve the level")
+            raise InputError("error.level.unsolved-by-solution")
     return challenge

@@ -16,7 +16,7 @@ from msgspec import Meta, Struct
 from platformdirs import user_data_path
 
 from sim.errors import InputError
-from sim.message import Statement
+from sim.message import Message
 from sim.reading.files import MEGABYTE, decode, write_whole
 
 FORMAT = 1
@@ -75,7 +75,7 @@ class ProgressFile:
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or default_path()
         self.progress = Progress()
-        self._notices: list[Statement] = []
+        self._notices: list[Message] = []
         self._unsaved: list[Change] = []
         try:
             self.progress = self._read()
@@ -105,7 +105,7 @@ class ProgressFile:
 
         self._change(add)
 
-    def take_notices(self) -> list[Statement]:
+    def take_notices(self) -> list[Message]:
         notices, self._notices = self._notices, []
         return notices
 
@@ -117,14 +117,14 @@ class ProgressFile:
             self._save()
         except (InputError, OSError) as error:
             if len(self._unsaved) == 1:
-                self._notices.append(Statement("Progress is not being saved. {reason}", reason=self._reason(error)))
+                self._notices.append(Message("error.progress.unsaved", reason=self._reason(error)))
 
-    def _reason(self, error: InputError | OSError) -> Statement:
+    def _reason(self, error: InputError | OSError) -> Message:
         if isinstance(error, InputError):
-            return error.statement
+            return error.message
         if isinstance(error, Timeout):
-            return Statement("{path} is locked by another window", path=str(self.path))
-        return Statement("{path}: cannot be written: {reason}", path=str(self.path), reason=error.strerror)
+            return Message("error.progress.locked", path=str(self.path))
+        return Message("error.file.unwritable", path=str(self.path), reason=error.strerror)
 
     def _save(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
@@ -151,10 +151,10 @@ class ProgressFile:
         except InputError as error:
             raise ValueError("not text") from error
         if msgspec.json.decode(text, type=_Version).format > FORMAT:
-            raise InputError("{path} is from a newer gracelab, and is left as it is", path=str(self.path))
+            raise InputError("error.progress.newer", path=str(self.path))
         return msgspec.json.decode(text, type=Progress)
 
     def _set_aside(self) -> None:
         names = (self.path.with_suffix(f".damaged-{number}.json") for number in count(1))
         aside = self.path.rename(next(name for name in names if not name.exists()))
-        self._notices.append(Statement("The progress file was damaged. It is kept as {path}", path=str(aside)))
+        self._notices.append(Message("error.progress.damaged", path=str(aside)))

@@ -38,22 +38,20 @@ class Walkthrough:
 
 def _step_span(lab: Run, stop: Stop) -> tuple[Moment, Moment]:
     if stop.at or stop.until or not 1 <= stop.step <= len(lab.steps):
-        raise InputError(
-            "in a lab, a stop has a `step` from 1 to {count}, and no `at` or `until`", count=len(lab.steps)
-        )
+        raise InputError("error.level.stop-in-lab", count=len(lab.steps))
     before, after = (Moment(n, sum(event.at <= n for event in lab.events) - 1) for n in (stop.step - 1, stop.step))
     return before, after
 
 
 def _span(trace: Trace, stop: Stop) -> tuple[Moment, Moment]:
     if stop.step or not stop.at:
-        raise InputError("in a scenario, a stop has an `at`, and no `step`")
+        raise InputError("error.level.stop-in-scenario")
     with located("at"):
         start = _moment(trace, stop.at, 0)
     with located("until"):
         end = _moment(trace, stop.until, start.event + 1) if stop.until else moment_at(trace, trace.end)
         if end <= start:
-            raise InputError("must come after `at`")
+            raise InputError("error.level.until-too-early")
     return start, end
 
 
@@ -62,4 +60,4 @@ def _moment(trace: Trace, written: str, first_event: int) -> Moment:
         return moment_at(trace, min(read_duration(written), trace.end))
     if found := events_named(written, trace.events[first_event:]):
         return moment_of(found[0])
-    raise InputError("the run has no event {name} at that point", name=quote(written))
+    raise InputError("error.level.no-such-event", name=quote(written))

@@ -68,14 +68,14 @@ class LabRun:
     def _checked(self, step: Step) -> Step:
         check_keys(step)
         if self._number >= MAX_STEPS:
-            raise InputError("a lab has at most {limit:,} steps", limit=MAX_STEPS)
+            raise InputError("error.lab.too-many-steps", limit=MAX_STEPS)
         if step.thread and step.thread not in self._names:
             with located("thread"):
                 step = msgspec.structs.replace(step, thread=choose(step.thread, self._names))
         if step.name and match(step.name, [PROCESS, *self._names]):
-            raise InputError("the name {name} is taken", name=quote(step.name))
+            raise InputError("error.lab.name-taken", name=quote(step.name))
         if step.name and len(self._names) >= MAX_THREADS:
-            raise InputError("a lab has at most {limit:,} threads", limit=MAX_THREADS)
+            raise InputError("error.lab.too-many-threads", limit=MAX_THREADS)
         if self.process.alive and step.do != "send":
             _check_order(step, self.threads[step.actor])
         return step
@@ -134,13 +134,13 @@ def _check_order(step: Step, thread: Thread) -> None:
     call, name = thread.call, quote(thread.name)
     if step.do == "wake":
         if call is None:
-            raise InputError("{thread} is in no call, so there is nothing to wake it from", thread=name)
+            raise InputError("error.lab.not-in-a-call", thread=name)
         if call.name in WAIT_FOR_A_SIGNAL:
-            raise InputError("{thread} waits for a signal in {call}; send one instead", thread=name, call=call.name)
+            raise InputError("error.lab.waits-for-signal", thread=name, call=call.name)
     elif call:
-        raise InputError("{thread} is inside {call}, and takes no orders until it returns", thread=name, call=call.name)
+        raise InputError("error.lab.in-a-call", thread=name, call=call.name)
     elif thread.process.stopped:
-        raise InputError("the process is stopped, so {thread} takes no orders until SIGCONT", thread=name)
+        raise InputError("error.lab.stopped", thread=name)
 
 
 def _returned(event: Event) -> Returned:

@@ -81,7 +81,7 @@ class Sandbox:
         elif self.lab.steps:
             lab, at = replace(self.lab, steps=self.lab.steps[:-1]), min(self.at, len(self.lab.steps) - 1)
         else:
-            raise InputError("there is nothing to undo")
+            raise InputError("error.lab.nothing-to-undo")
         self._use(self._run_again(lab), at)
 
     def _change(self, lab: Lab, at: int) -> None:
@@ -91,7 +91,5 @@ class Sandbox:
 
     def _run_again(self, lab: Lab) -> LabRun:
         if max(len(lab.steps), len(self.lab.steps)) > MAX_EDITABLE_STEPS:
-            raise InputError(
-                "a lab of more than {limit:,} steps can be changed only in its file", limit=MAX_EDITABLE_STEPS
-            )
+            raise InputError("error.lab.too-long-to-edit", limit=MAX_EDITABLE_STEPS)
         return run_lab(lab)

@@ -22,7 +22,7 @@ class _ThreadName(Text):
     def read(self, written: Any) -> str:
         name = super().read(written).strip()
         if not (name and name.isprintable()):
-            raise InputError("a name must be one line of text, and not empty")
+            raise InputError("error.lab.bad-name")
         return name
 
 
@@ -69,7 +69,7 @@ def check_keys(step: Step) -> None:
     for key in ("name", "call", "signal", "set"):
         if bool(getattr(step, key)) != (key in needed):
             with located(key):
-                raise InputError("is missing" if key in needed else "has no meaning in this step")
+                raise InputError("error.value.missing" if key in needed else "error.lab.meaningless-key")
     if step.sa_restart and step.do != "action":
         with located("sa_restart"):
-            raise InputError("has no meaning in this step")
+            raise InputError("error.lab.meaningless-key")

@@ -4,7 +4,7 @@ import asyncio
 from contextlib import closing
 from typing import NamedTuple
 
-from sim.message import Statement
+from sim.message import Message
 from sim.probe.process import Process
 from sim.probe.server import Server, filled
 from sim.real.clock import Clock
@@ -35,11 +35,7 @@ async def _load(process: Process, clock: Clock, many: int) -> Control:
             async with asyncio.timeout(server.wait / SECOND):
                 results = await asyncio.gather(*(client.get(filled(server.path, work)) for _ in range(many)))
     except TimeoutError:
-        problem = Statement(
-            "the control run failed: with no signal, {path} got no whole answer in {wait} (--wait)",
-            path=filled(server.path, work),
-            wait=show_time(server.wait),
-        )
+        problem = Message("error.probe.control-unanswered", path=filled(server.path, work), wait=show_time(server.wait))
         raise process.failure(problem) from None
     for answer, _ in results:
         if answer.end != "completed":

@@ -28,7 +28,7 @@ def make_room(scenario: Scenario) -> int:
     for what, (count, limit) in sizes.items():
         if count > limit:
             with located(what):
-                raise InputError("a probe takes at most {limit:,}, not {count:,.0f}", limit=limit, count=count)
+                raise InputError("error.probe.too-much", limit=limit, count=count)
     # A server that stops accepting keeps every later request open.
     raise_file_limit(round(min(requests + idle, MAX_CONNECTIONS)) + _SPARE_FILES)
     return round(in_flight)

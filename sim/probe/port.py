@@ -15,12 +15,7 @@ from sim.real.namespace import Container
 
 def require_free(sockets: Sockets) -> None:
     if taken := sockets.listeners():
-        raise InputError(
-            "port {port} is in use (on {address}). gracelab starts the server itself: stop that one, or choose "
-            "another port",
-            port=sockets.port,
-            address=str(taken[0].address),
-        )
+        raise InputError("error.probe.port-in-use", port=sockets.port, address=str(taken[0].address))
 
 
 class Port:
@@ -49,11 +44,7 @@ class Port:
                 self.holders |= held[each.inode]
         # One that was closed during the search is no stranger's.
         if any(each.inode not in self._ours and each in self.sockets.listeners() for each in listeners):
-            raise InputError(
-                "port {port} is held by a process that gracelab did not start or may not inspect, so it gets no "
-                "traffic. Run the server itself, not through Docker or a service manager",
-                port=self.sockets.port,
-            )
+            raise InputError("error.probe.port-of-a-stranger", port=self.sockets.port)
         return [each for each in listeners if each.inode in self._ours]
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, closing
 from typing import Self
 
 from sim.errors import InputError
-from sim.message import Statement
+from sim.message import Message
 from sim.probe.port import Port, require_free
 from sim.probe.server import Server, filled
 from sim.probe.sockets import Sockets
@@ -48,7 +48,7 @@ class Process:
     def __init__(self, server: Server, *, pid1: bool) -> None:
         self.server, self.ready_path = server, filled(server.ready or "/")
         self.knows_readiness = True
-        self._last_seen = Statement("nothing listens on port {port}", port=server.port)
+        self._last_seen = Message("error.probe.not-listening", port=server.port)
         with ExitStack() as opened:
             sockets = opened.enter_context(closing(Sockets(server.port)))
             require_free(sockets)
@@ -79,22 +79,20 @@ class Process:
                         await asyncio.sleep(_ASK_AGAIN)
         except TimeoutError:
             wait = show_time(self.server.wait)
-            problem = Statement(
-                "the server was not ready after {wait} (--wait): {seen}", wait=wait, seen=self._last_seen
-            )
+            problem = Message("error.probe.never-ready", wait=wait, seen=self._last_seen)
             raise self.failure(problem) from None
 
     async def _is_ready(self, client: Client) -> bool:
         if self.port.find_host() is None:
             for each in self.port.listeners():
-                self._last_seen = Statement("it listens on {address}, not on loopback", address=str(each.address))
+                self._last_seen = Message("error.probe.not-on-loopback", address=str(each.address))
             return False
         path = self.ready_path
         if "status" not in self._last_seen.values:
-            self._last_seen = Statement("its port is open, but {path} gets no answer in plain HTTP", path=path)
+            self._last_seen = Message("error.probe.not-http", path=path)
         answer, _ = await client.get(path)
         if answer.status:
-            self._last_seen = Statement("{path} answers {status} (--ready)", path=path, status=answer.status)
+            self._last_seen = Message("error.probe.not-ready-status", path=path, status=answer.status)
         if self.server.ready is None and answer.status in _NO_SUCH_PATH:
             self.ready_path, self.knows_readiness = filled(self.server.path), False
         return answer.end == "completed"
@@ -106,22 +104,20 @@ class Process:
     def exited_early(self) -> InputError:
         code, _ = self.container.wait() or (None, "")
         if code == 0:
-            return self.failure(Statement("the server exited with 0 before any signal. It must stay in the foreground"))
-        return self.failure(Statement("the server exited with {code} before any signal", code=code))
+            return self.failure(Message("error.probe.went-to-background"))
+        return self.failure(Message("error.probe.exited-early", code=code))
 
     def failed_unprovoked(self, end: End | None, status: int | None) -> InputError:
         if status and end != "reset":
-            got = Statement("the status {status}", status=status)
+            got = Message("error.probe.got-status", status=status)
         else:
-            got = Statement("no connection" if end == "refused" else "no whole answer")
+            got = Message("error.probe.got-refused" if end == "refused" else "error.probe.got-reset")
         path = self.server.path
-        return self.failure(Statement("the control run failed: with no signal, {path} got {got}", path=path, got=got))
+        return self.failure(Message("error.probe.control-failed", path=path, got=got))
 
-    def failure(self, problem: Statement) -> InputError:
+    def failure(self, problem: Message) -> InputError:
         if lines := self._tail.lines():
             return InputError(
-                "{problem}\nIts shutdown was not judged. The end of its output:\n{output}",
-                problem=problem,
-                output="\n".join(f"  | {line}" for line in lines),
+                "error.probe.failed-with-output", problem=problem, output="\n".join(f"  | {line}" for line in lines)
             )
-        return InputError("{problem}\nIts shutdown was not judged. It wrote no output.", problem=problem)
+        return InputError("error.probe.failed-silently", problem=problem)

@@ -15,7 +15,7 @@ from sim.analysis.outside.findings import FAULTS, Finding, findings_of
 from sim.analysis.outside.view import View
 from sim.analysis.verdict import Verdict
 from sim.errors import located
-from sim.message import Statement
+from sim.message import Message
 from sim.probe import trials
 from sim.probe.control import Control, run_control
 from sim.probe.limits import make_room
@@ -32,7 +32,7 @@ OnProgress = Callable[[str, float, float], object]  # the trial that runs, the t
 class Result(NamedTuple):
     name: str
     trace: Trace | None  # None if it was not run
-    untested: Statement | None = None  # why it could not answer its question
+    untested: Message | None = None  # why it could not answer its question
     findings: Sequence[Finding] = ()
 
     @property
@@ -80,7 +80,7 @@ def run_scenario(server: Server, scenario: Scenario, on_progress: OnProgress = l
     trace = _stop(server, scenario, lambda share: on_progress(scenario.name, share, 1))
     view = View(trace)
     tested = view.running_at(view.signalled_at) or any(each.sent_at > view.signalled_at for each in trace.requests)
-    lack = None if tested else Statement("no request was in flight at the signal")
+    lack = None if tested else Message("evidence.requests.none-in-flight")
     return Report(server, scenario, control, [Result(scenario.name, trace, lack, findings_of(trace))])
 
 
@@ -125,11 +125,11 @@ def _stop(server: Server, scenario: Scenario, advance: Callable[[float], object]
     return stop_once(server, replace(scenario, title=server.program), advance, silent=silent)
 
 
-def _reason_to_skip(name: str, server: Server, earlier: dict[str, Result]) -> Statement | None:
+def _reason_to_skip(name: str, server: Server, earlier: dict[str, Result]) -> Message | None:
     if TRIALS[name].needs_duration and not server.sets_duration:
-        return Statement("not run: the path has no {gap}", gap="{ms}")
+        return Message("evidence.trial.no-gap", gap="{ms}")
     for trial, check in TRIALS[name].pointless_after:
         trace = earlier[trial].trace if trial in earlier else None
         if trace and CHECKS[check](trace).verdict == "fail":
-            return Statement("not run: it can add nothing while {trial} fails {check}", trial=trial, check=check)
+            return Message("evidence.trial.pointless", trial=trial, check=check)
     return None

@@ -26,10 +26,10 @@ class Server:
 
     def __post_init__(self) -> None:
         if not self.command or not self.command[0]:
-            raise InputError("name the server's command after --, as in: -- python server.py")
+            raise InputError("error.probe.no-command")
         with located("--port"):
             if not 0 < self.port < 65_536:
-                raise InputError("expected a port from 1 to 65535, not {value}", value=self.port)
+                raise InputError("error.probe.bad-port", value=self.port)
         for option, path in (("--path", self.path), ("--ready", "/" if self.ready is None else self.ready)):
             with located(option):
                 _check_path(path)
@@ -47,14 +47,11 @@ class Server:
 def _check_path(path: str) -> None:
     """A space or a line break would end the request line, and a URL would send a proxy elsewhere."""
     if not path.startswith("/") or path.startswith("//") or _NO_PLACE_IN_A_PATH.search(path):
-        raise InputError(
-            "expected a path that begins with one /, with no host, space, # or control character, not {value}",
-            value=quote(path),
-        )
+        raise InputError("error.probe.bad-path", value=quote(path))
     if len(path) > MAX_PATH:
-        raise InputError("is longer than the limit of {limit} characters", limit=MAX_PATH)
+        raise InputError("error.value.too-long", limit=MAX_PATH)
     if mistyped := _MISTYPED_GAP.search(path):
-        raise InputError("{typed} is not known; did you mean '{near}'?", typed=quote(mistyped[0]), near="{ms}")
+        raise InputError("error.name.did-you-mean", typed=quote(mistyped[0]), near="{ms}")
 
 
 def filled(path: str, work: Micros = 0) -> str:

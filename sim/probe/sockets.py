@@ -39,7 +39,7 @@ class Sockets:
         try:
             self._kernel = socket.socket(socket.AF_NETLINK, socket.SOCK_RAW, _NETLINK_SOCK_DIAG)
         except OSError as error:
-            raise Unsupported("this kernel does not list its sockets ({reason})", reason=error.strerror) from None
+            raise Unsupported("error.probe.no-socket-list", reason=error.strerror) from None
 
     def listeners(self) -> list[Socket]:
         identity = _IDENTITY.pack(self.port, 0, b"", b"", -1)

@@ -7,7 +7,7 @@ from contextlib import closing
 from functools import cached_property
 
 from sim.errors import Unsupported
-from sim.message import Statement
+from sim.message import Message
 from sim.probe.clients import Clients, name_the_end
 from sim.probe.door import Door
 from sim.probe.family import Family
@@ -77,7 +77,7 @@ class _Stop:
             async with asyncio.timeout(self._process.server.wait / SECOND):
                 await self._pod.prepare()
         except TimeoutError:
-            problem = Statement("the server does not answer while other keep-alive connections are open")
+            problem = Message("evidence.trial.blocked-by-idle")
             raise self._process.failure(problem) from None
         if silent:
             self._clients.open_silent()
@@ -138,10 +138,7 @@ class _Stop:
             if each.end != "completed" and each.ended_at < signalled_at and not met_idle_timeout:
                 raise self._process.failed_unprovoked(each.end, self._pod.proxies.statuses[each.name])
         if self._clock.lateness > _TOO_LATE:
-            raise Unsupported(
-                "this machine stalled for {late}, so the run says nothing about the server. Try again when it is idle",
-                late=show_time(self._clock.lateness),
-            )
+            raise Unsupported("error.probe.stalled", late=show_time(self._clock.lateness))
         return signalled_at
 
     def close(self) -> None:

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sim.analysis.outside.view import View
 from sim.errors import InputError, located
-from sim.message import Statement
+from sim.message import Message
 from sim.plan import Plan
 from sim.protocol.kubelet import run_hook
 from sim.scenario.schema import ExtraSignal, Routing, Scenario, Traffic
@@ -21,7 +21,7 @@ LEAST_LAG, MOST_LAG, GRACE_TO_LAG = SECOND // 2, 5 * SECOND, 6
 
 class Trial(NamedTuple):
     build: Callable[[Scenario, Micros], Scenario]  # from the user's settings, and the time of the stop signal
-    lacks: Callable[[View], Statement | None]  # what was missing for it to test anything
+    lacks: Callable[[View], Message | None]  # what was missing for it to test anything
     # It could add nothing once the server has failed this check in that trial.
     pointless_after: tuple[tuple[str, str], ...] = ()
     needs_duration: bool = False
@@ -78,34 +78,34 @@ def _second_signal(base: Scenario, signal_at: Micros) -> Scenario:
     )
 
 
-def _lacks_work(view: View) -> Statement | None:
-    return None if view.running_at(view.signalled_at) else Statement("no request was in flight at the signal")
+def _lacks_work(view: View) -> Message | None:
+    return None if view.running_at(view.signalled_at) else Message("evidence.requests.none-in-flight")
 
 
-def _lacks_long_work(view: View) -> Statement | None:
+def _lacks_long_work(view: View) -> Message | None:
     if any(each.traffic == "long" and each.end != "completed" for each in view.accepted):
         return None
-    return Statement("no request ran for as long as it was asked to")
+    return Message("evidence.trial.no-long-request")
 
 
-def _lacks_arrivals(view: View) -> Statement | None:
-    return None if view.trace.requests else Statement("no request came after the deletion")
+def _lacks_arrivals(view: View) -> Message | None:
+    return None if view.trace.requests else Message("evidence.routing.none-came")
 
 
-def _lacks_keep_alive(view: View) -> Statement | None:
+def _lacks_keep_alive(view: View) -> Message | None:
     if view.open_at_the_signal("idle") or any(each.reused for each in view.running_at(view.signalled_at)):
         return None
-    return Statement("the server had kept no connection alive until the signal")
+    return Message("evidence.trial.no-keep-alive")
 
 
-def _lacks_silent(view: View) -> Statement | None:
-    return None if view.open_at_the_signal("silent") else Statement("the server had closed it before the signal")
+def _lacks_silent(view: View) -> Message | None:
+    return None if view.open_at_the_signal("silent") else Message("evidence.trial.closed-early")
 
 
-def _lacks_drain(view: View) -> Statement | None:
+def _lacks_drain(view: View) -> Message | None:
     if view.second_signal and view.running_at(view.second_signal.at):
         return None
-    return Statement("no request was in flight at the second signal")
+    return Message("evidence.trial.none-at-second-signal")
 
 
 _NEVER_LEAVES = ("short-requests", "exit-in-time")
@@ -149,6 +149,6 @@ def refuse_idle_changes(before: Scenario, after: Scenario, *, trials: bool) -> N
             if key == "pod.entrypoint" or not key.startswith(
                 ("seed", "pod.", "routing.", "traffic.", "signals", "checks.")
             ):
-                raise InputError("describes the model's app; with your own server, its command and code decide that")
+                raise InputError("error.probe.model-setting")
             if trials and key.startswith(("traffic.", "signals")):
-                raise InputError("each trial brings its own traffic and signals; name a scenario to choose them")
+                raise InputError("error.probe.trial-setting")

@@ -13,7 +13,7 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from sim.errors import InputError, located
-from sim.message import Statement
+from sim.message import Message
 from sim.reading.ledger import check_writing, note_input
 from sim.reading.values import Count
 
@@ -33,9 +33,9 @@ def _read_bytes(path: Path, limit: int) -> bytes:
             # A pipe or a device has no size to ask for, so read one byte too many.
             content = file.read(limit + 1)
     except OSError as error:
-        raise InputError("cannot be read: {reason}", reason=error.strerror) from None
+        raise InputError("error.file.unreadable", reason=error.strerror) from None
     if len(content) > limit:
-        raise InputError("is larger than the limit of {limit} MB", limit=limit // MEGABYTE)
+        raise InputError("error.file.too-large", limit=limit // MEGABYTE)
     return content
 
 
@@ -49,7 +49,7 @@ def decode(content: bytes) -> str:
 
 
 def not_text() -> InputError:
-    return InputError("is not text in UTF-8, UTF-16, GBK or cp1252; save it again with the encoding UTF-8")
+    return InputError("error.file.not-text")
 
 
 def read_text(path: Path, limit: int) -> str:
@@ -61,7 +61,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError("is not valid TOML: {reason}{hint}", reason=str(error), hint=_hint(text, str(error))) from None
+        raise InputError("error.file.not-toml", reason=str(error), hint=_hint(text, str(error))) from None
 
 
 def read_versioned(path: Path) -> dict[str, Any]:
@@ -74,23 +74,23 @@ def read_versioned(path: Path) -> dict[str, Any]:
 
 def refuse_newer(version: int, known: int) -> None:
     if version > known:
-        raise InputError("was written by a newer gracelab (format {version}); upgrade to open it", version=version)
+        raise InputError("error.file.newer", version=version)
 
 
-def _hint(text: str, reason: str) -> Statement | str:
+def _hint(text: str, reason: str) -> Message | str:
     """The slips that are hard to see, or that tomllib's own words do not explain."""
     place = re.search(r"line (\d+), column (\d+)", reason)
     if place is None:
         return ""
     line, column = text.split("\n")[int(place[1]) - 1], int(place[2]) - 1
     if not line[column : column + 1].isascii():
-        return Statement("; a {name} stands there", name=unicodedata.name(line[column], "?").lower())
+        return Message("error.file.hint.character", name=unicodedata.name(line[column], "?").lower())
     if re.search(r"^apiVersion:", text, re.MULTILINE):
-        return Statement("; if it is a manifest, give it to `gracelab import`")
+        return Message("error.file.hint.manifest")
     if line.startswith("```"):
-        return Statement("; remove the ``` lines of the Markdown around it")
+        return Message("error.file.hint.markdown")
     if line[:column].count('"') % 2 == 0 and re.search(r"=\s*[\d.]*\s?[A-Za-z]", line[: column + 2]):
-        return Statement('; text and durations need quotes, as in grace = "30s"')
+        return Message("error.file.hint.quotes")
     return ""
 
 
@@ -102,7 +102,7 @@ def write_whole(path: Path, content: str | Iterable[bytes]) -> None:
         with _draft_of(path) as draft, draft.open("wb") as file:
             file.writelines(chunks)
     except OSError as error:
-        raise InputError("{path}: cannot be written: {reason}", path=str(path), reason=error.strerror) from None
+        raise InputError("error.file.unwritable", path=str(path), reason=error.strerror) from None
 
 
 @contextmanager

@@ -58,14 +58,14 @@ def check_new_output(path: Path) -> None:
     check_writing(path)
     if _is_among(path, _ledger().outputs):
         with located(path):
-            raise InputError("would be written twice, and the first content lost; choose another name")
+            raise InputError("error.file.written-twice")
 
 
 def check_writing(path: Path) -> None:
     ledger, target = _ledger(), Path(os.path.realpath(path))
     with located(path):
         if os.path.lexists(target) and any(map(target.is_relative_to, ledger.own_folders)):
-            raise InputError("is a part of gracelab; choose another name, so that it is not lost")
+            raise InputError("error.file.is-built-in")
         if _is_among(path, ledger.inputs) and not is_being_edited(path):
             raise _is_an_input()
 
@@ -102,4 +102,4 @@ def _identity(path: Path) -> Hashable:
 
 
 def _is_an_input() -> InputError:
-    return InputError("is also the file to be read; choose another name for the output, so that it is not lost")
+    return InputError("error.file.is-an-input")

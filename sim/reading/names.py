@@ -47,5 +47,5 @@ def choose(typed: str, known: Collection[str]) -> str:
     if (name := match(typed, known)) is not None:
         return name
     if near := nearest(typed, known):
-        raise InputError("{typed} is not known; did you mean '{near}'?", typed=quote(typed), near=near)
-    raise InputError("{typed} is not known; choose from: {known}", typed=quote(typed), known=", ".join(known) or "-")
+        raise InputError("error.name.did-you-mean", typed=quote(typed), near=near)
+    raise InputError("error.name.choose-from", typed=quote(typed), known=", ".join(known) or "-")

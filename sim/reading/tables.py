@@ -64,14 +64,14 @@ def read_table(struct: type[Struct], written: Any, onto: Struct | None = None, p
         with located(".".join((*path, typed))):
             name = choose(typed, keys)
             if name in fields:
-                raise InputError("is given twice")
+                raise InputError("error.value.twice")
         fields[name] = _read(keys[name].value, item, getattr(onto, name, None), (*path, name))
     if onto is not None:
         return msgspec.structs.replace(onto, **fields)
     for name, key in keys.items():
         if key.required and name not in fields:
             with located(".".join((*path, name))):
-                raise InputError("is missing")
+                raise InputError("error.value.missing")
     return struct(**fields)
 
 
@@ -99,7 +99,7 @@ def _read_named(value: NamedTables, written: Any, onto: dict[str, Any], path: Pa
                 continue
             name = match(typed, onto) or Text(100).read(typed)
             if not name:
-                raise InputError("a name cannot be empty")
+                raise InputError("error.name.empty")
         tables[name] = _read(value.item, item, tables.get(name), (*path, name))
     _refuse_too_many(len(tables), value.most, path)
     return tables
@@ -108,14 +108,14 @@ def _read_named(value: NamedTables, written: Any, onto: dict[str, Any], path: Pa
 def _expect_table(written: Any, path: Path) -> dict[str, Any]:
     if not isinstance(written, dict):
         with located(".".join(path) or "."):
-            raise InputError("expected a table of keys, not {value}", value=quote(written))
+            raise InputError("error.value.not-a-table", value=quote(written))
     return written
 
 
 def _refuse_too_many(count: int, most: int, path: Path) -> None:
     if count > most:
         with located(".".join(path)):
-            raise InputError("has {count:,} entries; the limit is {limit:,}", count=count, limit=most)
+            raise InputError("error.value.too-many", count=count, limit=most)
 
 
 def write_table(table: msgspec.Struct) -> dict[str, Any]:

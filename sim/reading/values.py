@@ -28,9 +28,9 @@ class Text(Value):
 
     def read(self, written: Any) -> str:
         if isinstance(written, dict | list):
-            raise InputError("expected text, not {value}", value=quote(written))
+            raise InputError("error.value.not-text", value=quote(written))
         if len(text := str(written)) > self.longest:
-            raise InputError("is longer than the limit of {limit} characters", limit=self.longest)
+            raise InputError("error.value.too-long", limit=self.longest)
         return printable(text)
 
 
@@ -76,7 +76,7 @@ class Number(Value):
         number = as_number(written)
         # NaN fails both comparisons.
         if number is None or not self.least <= number <= self.most:
-            raise InputError("expected a number in {bounds}, not {value}", bounds=self.bounds, value=quote(written))
+            raise InputError("error.value.not-a-number", bounds=self.bounds, value=quote(written))
         return number
 
 
@@ -84,7 +84,7 @@ class Count(Number):
     def read(self, written: Any) -> Any:
         number = super().read(written)
         if number != int(number):
-            raise InputError("expected a whole number, not {value}", value=quote(written))
+            raise InputError("error.value.not-whole", value=quote(written))
         return int(number)
 
 

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from sim.analysis.checks import failed_checks
 from sim.analysis.compare import SAME_TIME_ON_THE_WALL
 from sim.errors import InputError, Unsupported, located
-from sim.message import Statement
+from sim.message import Message
 from sim.protocol.jobs import HEARTBEATS_PER_LEASE
 from sim.scenario.distributions import average
 from sim.trace.trace import Trace
@@ -23,11 +23,7 @@ class Mistimed(Unsupported):
     """The run took place, but too late to judge the service by."""
 
     def __init__(self, trace: Trace, lateness: Micros) -> None:
-        said = Statement(
-            "this machine could not keep time: a timer was {late} of scenario time late, so the run says nothing "
-            "about the service. Lower --speed or the load, or try again when the machine is idle",
-            late=show_time(lateness),
-        )
+        said = Message("error.real.late", late=show_time(lateness))
         super().__init__(said.key, **said.values)
         self.trace = trace
 
@@ -35,29 +31,20 @@ class Mistimed(Unsupported):
 def check_speed(speed: float) -> None:
     if not SLOWEST <= speed <= FASTEST:
         with located("--speed"):
-            raise InputError("must be between {least} and {most}", least=SLOWEST, most=FASTEST)
+            raise InputError("error.real.bad-speed", least=SLOWEST, most=FASTEST)
 
 
 def make_room(forecast: Trace, speed: float) -> None:
     """`forecast` is the model's run. It tells how large the real one will be, and nothing else is taken from it."""
     scenario = forecast.scenario
     if scenario.children.count > MAX_CHILDREN:
-        raise Unsupported("a real run starts at most {limit} children", limit=MAX_CHILDREN)
+        raise Unsupported("error.real.too-many-children", limit=MAX_CHILDREN)
     if (seconds := forecast.end / SECOND / speed) > MAX_WALL_SECONDS:
-        raise Unsupported("this run would take {minutes:,.0f} minutes: raise --speed", minutes=seconds / 60)
+        raise Unsupported("error.real.too-long", minutes=seconds / 60)
     if (rate := _work_a_second(forecast) * speed) > MAX_A_SECOND:
-        raise Unsupported(
-            "at this speed, requests and jobs come at {rate:,.0f} a second; at most {limit:,} can be timed: "
-            "lower --speed, or the load",
-            rate=rate,
-            limit=MAX_A_SECOND,
-        )
+        raise Unsupported("error.real.too-fast", rate=rate, limit=MAX_A_SECOND)
     if (connections := _most_connections(forecast)) > MAX_CONNECTIONS:
-        raise Unsupported(
-            "{count:,} connections at once are more than a real run opens ({limit:,})",
-            count=connections,
-            limit=MAX_CONNECTIONS,
-        )
+        raise Unsupported("error.real.too-many-connections", count=connections, limit=MAX_CONNECTIONS)
     raise_file_limit(connections + connections // 4 + scenario.children.count + _SPARE_FILES)
 
 
@@ -83,12 +70,7 @@ def raise_file_limit(needed: int) -> None:
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= hard < needed:
-        raise Unsupported(
-            "this run needs {needed:,} open files and the hard limit is {limit:,}: raise it (ulimit -Hn), "
-            "or lower the load",
-            needed=needed,
-            limit=hard,
-        )
+        raise Unsupported("error.real.too-many-files", needed=needed, limit=hard)
     if 0 <= soft < needed:
         resource.setrlimit(resource.RLIMIT_NOFILE, (needed, hard))
 

@@ -150,7 +150,7 @@ class Connection:
             return "refused" if self.local_address[1] == self._client.port else "connected"
         if code in (errno.ECONNREFUSED, errno.ECONNRESET, errno.EPIPE):
             return "refused" if code == errno.ECONNREFUSED else "reset"
-        raise Unsupported("this machine cannot open more connections ({reason})", reason=errno.errorcode[code])
+        raise Unsupported("error.real.no-connections", reason=errno.errorcode[code])
 
     def send(self, path: str, keep_alive: bool, on_answer: OnAnswer) -> None:
         """Also on a connection that the server has closed: the kernel then says what becomes of the request."""

@@ -73,4 +73,4 @@ def _init() -> list[str]:
 def _find(shell: str) -> str:
     if path := shutil.which(shell):
         return path
-    raise Unsupported("this entry point needs {shell}: install it, or choose another pod.entrypoint", shell=shell)
+    raise Unsupported("error.real.no-shell", shell=shell)

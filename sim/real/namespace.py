@@ -42,9 +42,7 @@ class Exit(NamedTuple):
 
 def require_linux() -> None:
     if sys.platform != "linux":
-        raise Unsupported(
-            "real processes need Linux: use WSL 2 or a virtual machine, or see `gracelab compare recording`"
-        )
+        raise Unsupported("error.real.not-linux")
 
 
 class Container:
@@ -128,14 +126,9 @@ class Container:
 
 def _refuse_unless_started(what: str, number: int, program: str) -> None:
     if what == "no-namespace":
-        raise NoNamespace(
-            "this host allows no user namespace ({reason}), so nothing can be PID 1 here. Allow them (see the sysctl "
-            "user.max_user_namespaces; in Docker, --security-opt seccomp=unconfined), or run something that needs "
-            "no PID 1, such as a scenario with --set pod.share_pid_namespace=true",
-            reason=os.strerror(number),
-        )
+        raise NoNamespace("error.real.no-namespace", reason=os.strerror(number))
     if what == "failed":
         error = InputError if number in (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR) else Unsupported
         raise error("cannot start {program}: {reason}", program=program, reason=os.strerror(number))
     if what == "lost":
-        raise Unsupported("cannot start {program}: {reason}", program=program, reason="the launcher died")
+        raise Unsupported("error.real.cannot-start", program=program, reason="the launcher died")

@@ -166,7 +166,7 @@ class Pod:
                 self._check_tree()
                 await self._until(says.ADMITTED)
                 return
-        raise Unsupported("the service did not start: {output}", output=self._last_words())
+        raise Unsupported("error.real.not-started", output=self._last_words())
 
     async def _catch_up(self) -> None:
         self._heard[says.CATCH_UP] = False
@@ -182,9 +182,7 @@ class Pod:
         """Whether a shell stays above the app is the shell's choice, and some builds choose otherwise."""
         if self._outside.kubelet.process != (*self._entry.wrappers, APP)[0]:
             raise Unsupported(
-                "this machine's {shell} does not behave as {entrypoint} describes: choose script or script-exec",
-                shell=self._entry.command[0],
-                entrypoint=self._scenario.pod.entrypoint,
+                "error.real.other-shell", shell=self._entry.command[0], entrypoint=self._scenario.pod.entrypoint
             )
         if self._entry.replaced:
             self._outside.journal.record(Kind.PROCESS_REPLACED, APP, detail=self._entry.replaced)
@@ -201,7 +199,7 @@ class Pod:
         """A full disk, say. That is no outcome of the scenario."""
         self._errors.seek(0)
         if b"Traceback" in self._errors.read():
-            raise Unsupported("the service broke down, so the run says nothing: {output}", output=self._last_words())
+            raise Unsupported("error.real.broke-down", output=self._last_words())
 
     def trace(self) -> Trace:
         entries = [*from_lines(self._setup.journal.read_bytes()), *self._queue.history()]

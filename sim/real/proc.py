@@ -102,7 +102,7 @@ def open_pidfd(pid: int) -> int:
     error = OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     if isinstance(error, ProcessLookupError):
         raise error
-    raise Unsupported("cannot watch processes ({reason}): that needs Linux 5.3 or newer", reason=error.strerror)
+    raise Unsupported("error.real.no-pidfd", reason=error.strerror)
 
 
 def exit_of(pid: int, pidfd: int) -> Exit | None:

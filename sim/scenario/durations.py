@@ -37,9 +37,7 @@ def read_duration(written: Any) -> Micros:
     if seconds is None and isinstance(written, str):
         seconds = _parse(written)
     if seconds is None or not 0 <= seconds <= LONGEST / SECOND:
-        raise InputError(
-            'expected a duration from 0 to 24h, such as "1.5s", "200ms" or "1m30s", not {value}', value=quote(written)
-        )
+        raise InputError("error.duration.unreadable", value=quote(written))
     return round(seconds * SECOND)
 
 
@@ -72,13 +70,13 @@ class Duration(Value):
         if isinstance(written, dict) and self.drawn:
             return _read_distribution(written)
         if isinstance(written, dict):
-            raise InputError("takes one fixed duration, not a distribution")
+            raise InputError("error.duration.not-fixed")
         if isinstance(written, str) and plain(written) == "never":
             if not self.endless:
-                raise InputError('cannot be "never"')
+                raise InputError("error.duration.not-never")
             return NEVER
         if (time := read_duration(written)) < self.least:
-            raise InputError("must be at least {least}", least=write_duration(self.least))
+            raise InputError("error.duration.too-short", least=write_duration(self.least))
         return time
 
     def write(self, value: Drawn) -> Any:
@@ -93,7 +91,7 @@ class WholeSeconds(Duration):
     def read(self, written: Any) -> Drawn:
         time = super().read(written)
         if isinstance(time, int) and time % SECOND:
-            raise InputError("Kubernetes takes whole seconds here, not {value}", value=quote(written))
+            raise InputError("error.duration.not-whole-seconds", value=quote(written))
         return time
 
 
@@ -112,7 +110,7 @@ def allow_files(written: Any, folder: Path) -> Any:
         if not (keys and isinstance(value, str) and plain(keys[-1].rpartition(".")[2]) == "file"):
             return value
         if next(files) > MAX_FILES:
-            raise InputError("names more than {limit} latency files", limit=MAX_FILES)
+            raise InputError("error.duration.too-many-files", limit=MAX_FILES)
         return folder / value
 
     return allowed((), written)
@@ -127,7 +125,7 @@ def _read_distribution(written: dict[str, Any]) -> Drawn:
     figures = {choose(typed, names): figure for typed, figure in written.items()}
     shape = next((shape for shape in _SHAPES if set(shape.__struct_fields__) == set(figures)), None)
     if shape is None:
-        raise InputError("a distribution has median and p99, or min and max, or mean, or samples, or file and unit")
+        raise InputError("error.duration.bad-distribution")
     if shape is Samples:
         return _read_samples(figures["samples"])
     times = {}
@@ -139,18 +137,18 @@ def _read_distribution(written: dict[str, Any]) -> Drawn:
 
 def _read_samples(written: Any) -> Samples:
     if not isinstance(written, list) or not 0 < len(written) <= MAX_SAMPLES:
-        raise InputError("samples must be a list of 1 to {limit:,} durations", limit=MAX_SAMPLES)
+        raise InputError("error.duration.bad-samples", limit=MAX_SAMPLES)
     return Samples(tuple(sorted(map(read_duration, written))))
 
 
 def _checked(distribution: Distribution) -> Drawn:
     match distribution:
         case LogNormal(median, p99) if p99 < median:
-            raise InputError("p99 ({p99}) is below the median", p99=write_duration(p99))
+            raise InputError("error.duration.p99-below-median", p99=write_duration(p99))
         case LogNormal(median, p99) if p99 == median:
             return median
         case LogNormal(median, p99) if p99 > 100_000 * median:
-            raise InputError("the median must be above 0, and p99 at most 100,000 times the median")
+            raise InputError("error.duration.too-wide")
         case Uniform(least, most) if most < least:
-            raise InputError("max ({most}) is below min", most=write_duration(most))
+            raise InputError("error.duration.max-below-min", most=write_duration(most))
     return distribution

@@ -20,11 +20,11 @@ def check_whole(scenario: Scenario) -> Scenario:
     scenario = _with_none_in_flight_if_endless(scenario)
     if scenario.service.fast_signal == scenario.service.graceful_signal:
         with located("service.fast_signal"):
-            raise InputError("must differ from service.graceful_signal")
+            raise InputError("error.scenario.same-signals")
     for number, fault in enumerate(scenario.faults, 1):
         if fault.kind == "child-hangs" and fault.child > scenario.children.count > 0:
             with located(f"faults.{number}.child"):
-                raise InputError("there is no such child: children.count is {count}", count=scenario.children.count)
+                raise InputError("error.scenario.no-such-child", count=scenario.children.count)
     _refuse_too_many_samples(scenario)
     pools = scenario.routing.proxies * sum(each.connection == "keep-alive" for each in scenario.traffic.values())
     _refuse_over(pools, MAX_POOLS, "routing.proxies × keep-alive traffic")
@@ -42,7 +42,7 @@ def _with_none_in_flight_if_endless(scenario: Scenario) -> Scenario:
             scenario = replace(scenario, traffic=scenario.traffic | {name: replace(traffic, in_flight=0)})
         elif traffic.in_flight == "steady":
             with located(f"traffic.{name}.in_flight"):
-                raise InputError("requests that never end have no steady state; give a number")
+                raise InputError("error.scenario.no-steady-state")
     return scenario
 
 
@@ -58,17 +58,13 @@ def _refuse_too_many_samples(scenario: Scenario) -> None:
     tables = (scenario.pod, scenario.routing, scenario.service, scenario.jobs, scenario.children)
     values = [value for table in (*tables, *scenario.traffic.values()) for value in astuple(table)]
     if (count := sum(len(value.samples) for value in values if isinstance(value, Samples))) > MAX_SAMPLES:
-        raise InputError(
-            "the latency samples are {count:,} in all; the limit is {limit:,}", count=count, limit=MAX_SAMPLES
-        )
+        raise InputError("error.scenario.too-many-samples", count=count, limit=MAX_SAMPLES)
 
 
 def _refuse_over(count: float, limit: int, place: str) -> None:
     if count > limit:
         with located(place):
-            raise InputError(
-                "about {count:,.0f} are expected in one run; the limit is {limit:,}", count=count, limit=limit
-            )
+            raise InputError("error.scenario.too-large", count=count, limit=limit)
 
 
 def refuse_unlucky_lag(scenario: Scenario, lag: Micros) -> None:

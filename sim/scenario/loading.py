@@ -46,18 +46,16 @@ def find(source: str | PathLike[str], shipped: Path, folder: Path = Path()) -> P
     except OSError:  # such as a name that is too long
         pass
     if near := nearest(Path(source).stem, names):
-        raise InputError(
-            "{typed} is neither a file nor built in; did you mean '{near}'?", typed=quote(str(source)), near=near
-        )
-    raise InputError("{typed} is neither a file nor built in", typed=quote(str(source)))
+        raise InputError("error.scenario.not-found-near", typed=quote(str(source)), near=near)
+    raise InputError("error.scenario.not-found", typed=quote(str(source)))
 
 
 def _load_file(path: Path, children: tuple[Path, ...]) -> Scenario:
     with located(_label(path)):
         if path.resolve() in children:
-            raise InputError("is its own base: the bases form a loop")
+            raise InputError("error.scenario.base-loop")
         if len(children) > MAX_BASES:
-            raise InputError("more than {limit} bases lie on top of each other", limit=MAX_BASES)
+            raise InputError("error.scenario.too-many-bases", limit=MAX_BASES)
         return read_scenario(read_versioned(path), path, (*children, path.resolve()))
 
 
@@ -79,7 +77,7 @@ def _refuse_misspelled_base(written: dict[str, Any]) -> None:
     fields = Scenario.__struct_fields__
     for key in written:
         if match(key, fields) is None and nearest(key, [*fields, "base"]) == "base":
-            raise InputError("{typed} is not known; did you mean '{near}'?", typed=quote(key), near="base")
+            raise InputError("error.name.did-you-mean", typed=quote(key), near="base")
 
 
 def _label(path: Path) -> str:

@@ -38,7 +38,7 @@ class Changes(Value):
 
     def read(self, written: Any) -> Any:
         if not isinstance(written, dict):
-            raise InputError("expected a table of keys, not {value}", value=quote(written))
+            raise InputError("error.value.not-a-table", value=quote(written))
         return dict(self._dotted(written, ""))
 
     def _dotted(self, table: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:

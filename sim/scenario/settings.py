@@ -53,7 +53,7 @@ def setting(scenario: Scenario, dotted: str) -> Setting:
     found, _, rest = _find(scenario, dotted)
     if rest or isinstance(found.kind, Table | NamedTables):
         with located(dotted):
-            raise InputError("is not a single setting")
+            raise InputError("error.scenario.not-a-setting")
     return found
 
 
@@ -84,11 +84,7 @@ def _take_class_name(parts: list[str], classes: Collection[str]) -> str:
     typed = parts.pop(0)
     near = nearest(typed, classes, cutoff=0.75) if parts else None
     if near and near.rstrip(digits) != typed.rstrip(digits):
-        raise InputError(
-            "there is no class {typed}; did you mean '{near}'? To add one, give it as a table: {{ rate = 5 }}",
-            typed=quote(typed),
-            near=near,
-        )
+        raise InputError("error.scenario.no-such-class", typed=quote(typed), near=near)
     return typed
 
 
@@ -99,7 +95,7 @@ def _with_hints(scenario: Scenario, table: Setting, typed: str) -> dict[str, Key
     if match(typed, keys) is None:
         for key in settings(scenario):
             if match(typed, [key.rpartition(".")[2]]):
-                raise InputError("{typed} is not known; did you mean '{near}'?", typed=quote(typed), near=key)
+                raise InputError("error.name.did-you-mean", typed=quote(typed), near=key)
     return keys
 
 
@@ -148,6 +144,6 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
     for assignment in assignments:
         key, equals, text = assignment.partition("=")
         if not equals:
-            raise InputError("expected KEY=VALUE, such as pod.grace=45s, not {value}", value=quote(assignment))
+            raise InputError("error.scenario.not-an-assignment", value=quote(assignment))
         changes[key.strip()] = parse_value(text)
     return changes

@@ -14,11 +14,11 @@ class Share(Value):
         text = str(written).strip().replace("％", "%")
         number = as_number(text.removesuffix("%"))
         if number is None or not 0 <= number <= 100:
-            raise InputError('expected a share from 0% to 100%, such as "10%", not {value}', value=quote(written))
+            raise InputError("error.value.not-a-share", value=quote(written))
         if text.endswith("%"):
             return number / 100
         if number >= 1:  # A bare 1 could mean either 1% or everything.
-            raise InputError('{typed} needs a % sign, as in "10%"', typed=quote(written))
+            raise InputError("error.value.no-percent-sign", typed=quote(written))
         return number
 
     def write(self, value: float) -> str:

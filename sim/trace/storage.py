@@ -86,22 +86,22 @@ def _read_header(line: bytes) -> _Header:
     try:
         stamp = msgspec.json.decode(line, type=_Stamp)
         if stamp.format != FORMAT:
-            raise InputError("is not a gracelab trace")
+            raise InputError("error.trace.other-format")
         refuse_newer(stamp.version, VERSION)
         return msgspec.json.decode(line, type=_Header)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        raise InputError("is not a whole gracelab trace: line 1: {reason}", reason=str(error)) from None
+        raise InputError("error.trace.bad-header", reason=str(error)) from None
 
 
 def _read_rows(content: bytes) -> tuple[list[Event], list[Request]]:
     try:
         rows = msgspec.json.Decoder(Event | Request | _End).decode_lines(content)
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
-        raise InputError("is cut off or damaged: {reason}", reason=str(error)) from None
+        raise InputError("error.trace.damaged", reason=str(error)) from None
     events = [row for row in rows if type(row) is Event]
     requests = [row for row in rows if type(row) is Request]
     if not rows or rows[-1] != _End(len(events), len(requests)):
-        raise InputError("is cut off: its last line does not count the rows before it")
+        raise InputError("error.trace.cut-off")
     return events, requests
 
 
@@ -112,7 +112,7 @@ def _check_events(trace: Trace) -> None:
         words = event.subject + event.thread + event.signal + event.detail
         caused_earlier = event.cause is None or 0 <= event.cause < number
         if event.id != number or not before <= event.at < NEVER or not caused_earlier or printable(words) != words:
-            raise InputError("is damaged at event {number}", number=number)
+            raise InputError("error.trace.bad-event", number=number)
         before = event.at
 
 
@@ -122,5 +122,5 @@ def _check_requests(trace: Trace) -> None:
         known = request.end is not None and request.traffic in classes
         in_order = before <= request.sent_at <= request.ended_at < NEVER
         if not (known and in_order and (request.cause is None or 0 <= request.cause < events)):
-            raise InputError("is damaged at request {number}", number=number)
+            raise InputError("error.trace.bad-request", number=number)
         before = request.sent_at

@@ -22,7 +22,7 @@ def send_signal(trace: Trace, now: Micros, signal: str) -> Scenario:
 
 def take_telemetry_down(trace: Trace, now: Micros) -> Scenario:
     if _has_happened(trace, Kind.FAULT, APP, now):
-        raise InputError("the telemetry back end is down already")
+        raise InputError("error.intervene.telemetry-down")
     return _with_one_more(trace, now, "faults", kind="telemetry-down")
 
 
@@ -35,7 +35,7 @@ def hang_child(trace: Trace, now: Micros, preferred: str = "") -> Scenario:
         if not any(_has_happened(trace, kind, child, now) for kind in (Kind.PROCESS_EXITED, Kind.FAULT))
     ]
     if not able:
-        raise InputError("no child is left that could hang")
+        raise InputError("error.intervene.no-child")
     number = children.index(preferred if preferred in able else able[0]) + 1
     return _with_one_more(trace, now, "faults", kind="child-hangs", child=number)
 
@@ -47,8 +47,8 @@ def _has_happened(trace: Trace, kind: Kind, subject: str, now: Micros) -> bool:
 
 def _with_one_more(trace: Trace, now: Micros, key: str, **item: Any) -> Scenario:
     if trace.source != "model":
-        raise InputError("only the model can run again with the same past, and this run was on real processes")
+        raise InputError("error.intervene.not-the-model")
     if _has_happened(trace, Kind.CONTAINER_EXITED, POD, now):
-        raise InputError("the container has exited by {at}; go back in time first", at=show_time(now))
+        raise InputError("error.intervene.too-late", at=show_time(now))
     item["at"] = write_duration(takes_effect(now))
     return change(trace.scenario, {key: [*setting(trace.scenario, key).written, item]})

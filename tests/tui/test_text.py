@@ -8,6 +8,7 @@ from string import Formatter
 import pytest
 
 import sim
+from sim import message
 from sim.analysis.narration import VARIANTS, describe, narrate
 from sim.scenario.loading import built_in
 from sim.scenario.settings import settings
@@ -18,7 +19,8 @@ from tui.marks import MARKS
 from tui.text.labels import description_of, title_of
 
 ROOT = Path(__file__).parents[2]
-AREAS = sorted(path.stem for path in (text.FOLDER / "en").glob("*.toml"))
+AREAS = sorted(path.stem for folder in (text.FOLDER, message.FOLDER) for path in (folder / "en").glob("*.toml"))
+TAKE_A_KEY = ("say", "Message", "InputError", "Unsupported", "NoNamespace")
 CHINESE = re.compile("[\u4e00-\u9fff]")
 
 
@@ -46,16 +48,22 @@ def test_both_languages_have_the_same_sentences_with_the_same_gaps(area):
 
 
 def test_every_key_in_the_source_has_a_sentence():
-    keys = [key.partition(".") for key in first_arguments("say", "Message")]
+    keys = [key.partition(".") for key in first_arguments(*TAKE_A_KEY)]
     assert [f"{area}.{key}" for area, _, key in keys if key not in text.catalogue("en", area)] == []
 
 
-def test_every_error_and_piece_of_evidence_is_translated_and_none_is_left_over():
-    wordings = set(first_arguments("InputError", "Unsupported", "NoNamespace", "Statement"))
-    chinese = text.statements("zh")
-    assert sorted(wordings - chinese.keys()) == []
-    assert sorted(chinese.keys() - wordings) == []
-    assert [wording for wording in wordings if gaps(wording) != gaps(chinese[wording])] == []
+@pytest.mark.parametrize("area", message.AREAS)
+def test_no_error_or_piece_of_evidence_is_left_over(area):
+    used = set(first_arguments(*TAKE_A_KEY))
+    assert [key for key in text.catalogue("en", area) if f"{area}.{key}" not in used] == []
+
+
+def test_the_api_gives_errors_and_evidence_in_english_whatever_the_language():
+    text.set_language("zh")
+    with pytest.raises(sim.InputError, match=r"^interview: pod\.grace: expected a duration"):
+        sim.load("interview", {"pod.grace": "soon"})
+    evidence = sim.summarize(sim.simulate(sim.load("sigkill")))["checks"]["exit-in-time"]["evidence"]
+    assert evidence == "killed by SIGKILL at 30.0 s"
 
 
 @pytest.mark.parametrize("language", text.LANGUAGES)

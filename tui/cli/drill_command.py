@@ -31,7 +31,7 @@ def command(
 ) -> None:
     with located("--answers"):
         if answers and seed is None:
-            raise InputError("needs the worksheet's --seed, so that the key belongs to the same questions")
+            raise InputError("cli.error.answers-need-seed")
     with located("--count"):
         count = count if count is None else Count(1, MOST).read(count)
     with located("--family"):

@@ -40,5 +40,5 @@ def command(
 def _format_of(output: Path) -> str:
     with located(output):
         if output.suffix.lower() not in FORMATS:
-            raise InputError("must end in .html (a page that replays), .svg (a slide) or .json (for Perfetto)")
+            raise InputError("cli.error.export-format")
     return FORMATS[output.suffix.lower()]

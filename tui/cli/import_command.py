@@ -29,7 +29,7 @@ def command(
     from sim.scenario.manifests.draft import draft_scenario  # `gracelab --help` has no need of PyYAML
 
     if not files and (sys.stdin is None or sys.stdin.isatty()):
-        raise InputError("name a manifest or a Dockerfile, or pipe one in")
+        raise InputError("cli.error.nothing-to-import")
     draft = draft_scenario(((name, _read(name)) for name in files or ["-"]), container)
     toml = "\n".join(_lines(draft)) + "\n"
     if as_json:
@@ -48,7 +48,7 @@ def _read(name: str) -> str:
             return read_text(Path(name), MAX_BYTES)
         content = sys.stdin.buffer.read(MAX_BYTES + 1) if sys.stdin else b""
         if len(content) > MAX_BYTES:
-            raise InputError("is larger than the limit of {limit} MB", limit=MAX_BYTES // MEGABYTE)
+            raise InputError("error.file.too-large", limit=MAX_BYTES // MEGABYTE)
         return decode(content)
 
 

@@ -40,7 +40,7 @@ def command(
     elif sys.stdin.isatty() and sys.stdout.isatty() and not (real or as_text or as_json):
         _open(source, light)
     elif source is None:
-        raise InputError("name a lab (`gracelab lab --list` shows them); the sandbox opens only in a terminal")
+        raise InputError("cli.error.no-lab")
     elif real:
         _compare(load_lab(source), as_json)
     elif as_json:

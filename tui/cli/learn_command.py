@@ -35,7 +35,7 @@ def command(
     level = find_level(lesson) if lesson else None
     if starter:
         if level is None:
-            raise InputError("--starter needs a level")
+            raise InputError("cli.error.starter-needs-level")
         print(starter_file(open_challenge(level)), end="")
         return
     if level:

@@ -35,7 +35,7 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     if as_csv and as_json:
-        raise InputError("give either --csv or --json")
+        raise InputError("cli.error.csv-or-json")
     challenge, marks = open_challenge(find_level(source)), []
     with progress(say("course.mark.working")) as advance:
         for path in files:

@@ -63,9 +63,7 @@ def saved_trace(source: str) -> Path | None:
 def scenario_of(trace: Trace) -> Scenario:
     """To run again on the model. The service in a probe's scenario is mere defaults."""
     if trace.source == "probe":
-        raise InputError(
-            "is a probe of your own server, of which the model knows nothing; `gracelab play` and `export` show it"
-        )
+        raise InputError("cli.error.probe-trace")
     return trace.scenario
 
 
@@ -85,5 +83,5 @@ def open_trace(source: str, assignments: list[str] | None = None, seed: int | No
         return sim.simulate(open_scenario(source, assignments, seed))
     if assignments or seed is not None:
         with located(source):
-            raise InputError("is a finished run, so --set and --seed cannot change it; `gracelab run` runs it again")
+            raise InputError("cli.error.finished-run")
     return sim.load_trace(path)

@@ -49,4 +49,4 @@ def progress(label: str) -> Iterator[Callable[[float, float], None]]:
 def require_terminal(instead: str = "gracelab run") -> None:
     """Before opening a screen."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
-        raise Unsupported("this opens a screen and needs a terminal; `{instead}` prints instead", instead=instead)
+        raise Unsupported("cli.error.no-terminal", instead=instead)

@@ -56,7 +56,7 @@ def command(
             session.protect_traces(save, TRIALS)
             report = run_trials(server, changes_of(assignments, seed), only, advance)
         elif trials:
-            raise InputError("--trial picks from the named trials, which a scenario replaces; give one or the other")
+            raise InputError("cli.error.trial-with-scenario")
         else:
             scenario = open_scenario(source, assignments, seed)
             refuse_idle_changes(open_scenario(source), scenario, trials=False)
@@ -84,5 +84,5 @@ def _split(words: list[str], typed: list[str]) -> tuple[str | None, tuple[str, .
     program = typed[typed.index("--") + 1 :] if "--" in typed else []
     before = words[: len(words) - len(program)]
     if program and len(before) > 1:
-        raise InputError("only one scenario may stand before --, not {words}", words=" ".join(before))
+        raise InputError("cli.error.two-scenarios", words=" ".join(before))
     return next(iter(before), None), tuple(program)

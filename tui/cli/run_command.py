@@ -26,7 +26,7 @@ def command(
 ) -> None:
     if speed is not None and not real:
         with located("--speed"):
-            raise InputError("is for --real; the model takes no time")
+            raise InputError("cli.error.speed-without-real")
     protect(save)
     loaded = open_scenario(scenario, assignments, seed)
     finish(run_for_real(loaded, 1 if speed is None else speed) if real else sim.simulate(loaded), save, as_json)

@@ -40,7 +40,7 @@ def command(
     from tui.budget.records import sweep_csv, sweep_record
 
     if as_csv + as_json + in_screen > 1:
-        raise InputError("choose one of --csv, --json and --ui")
+        raise InputError("cli.error.one-output")
     if in_screen:
         require_terminal()
     with located("--show"):

@@ -48,7 +48,7 @@ def require_writable(*paths: Path | None) -> None:
     """Before the run, which may take minutes."""
     for path in paths:
         if path and not os.access(path if path.exists() else path.parent, os.W_OK):
-            raise InputError("{path}: its folder is missing or cannot be written to", path=str(path))
+            raise InputError("cli.error.folder-unwritable", path=str(path))
 
 
 def protect_traces(place: Path | None, names: Collection[str]) -> None:

@@ -98,7 +98,7 @@ class LabScreen(Screen[None]):
         try:
             change()
         except InputError as error:
-            self.redraw(say(error.statement), "fail")
+            self.redraw(say(error.message), "fail")
         else:
             self.redraw()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from sim.analysis.outside.view import View
 from sim.analysis.verdict import Check, judge_share
-from sim.message import Statement
+from sim.message import Message
 from sim.trace.events import Kind
 from sim.units import show_time
 
@@ -12,18 +12,18 @@ from sim.units import show_time
 def signal_delivered(view: View) -> Check:
     signal, at = view.signal, show_time(view.signalled_at)
     if view.stop is None:
-        return Check("untested", Statement("the container ended before the stop signal"))
+        return Check("untested", Message("evidence.signal.not-sent"))
     if view.unheard:
-        return Check("fail", Statement("{signal} was sent at {at}, and no shutdown began", signal=signal, at=at))
+        return Check("fail", Message("evidence.signal.no-shutdown", signal=signal, at=at))
     if view.died_at_once or (view.left_behind and not view.first_sign):
-        return Check("fail", Statement("{signal} was sent at {at}, and it died with no drain", signal=signal, at=at))
+        return Check("fail", Message("evidence.signal.died", signal=signal, at=at))
     if view.first_sign:
-        return Check("pass", Statement("it showed that it was leaving at {at}", at=show_time(view.first_sign.at)))
+        return Check("pass", Message("evidence.signal.showed-leaving", at=show_time(view.first_sign.at)))
     if view.sigkilled:
-        return Check("untested", Statement("it showed no sign, but may have been waiting for its clients"))
+        return Check("untested", Message("evidence.signal.no-sign"))
     if view.gone_at_once and not view.running_at(view.signalled_at):
-        return Check("untested", Statement("it left at once, with nothing in flight to drain"))
-    return Check("pass", Statement("it left by itself at {at}", at=show_time(view.ended_at)))
+        return Check("untested", Message("evidence.signal.left-at-once"))
+    return Check("pass", Message("evidence.signal.left-by-itself", at=show_time(view.ended_at)))
 
 
 def readiness_failed(view: View) -> Check:
@@ -31,34 +31,34 @@ def readiness_failed(view: View) -> Check:
     green_until = failed.at if failed else view.ended_at
     if green_until - view.signalled_at > view.at_once:
         if view.trace.first(Kind.READINESS_UNKNOWN):  # a path for work rightly answers on through routing lag
-            return Check("untested", Statement("its readiness path is not known; name it with --ready"))
-        return Check("fail", Statement("it still answered as ready until {at}", at=show_time(green_until)))
+            return Check("untested", Message("evidence.readiness.path-unknown"))
+        return Check("fail", Message("evidence.readiness.stayed-ready", at=show_time(green_until)))
     if failed:
-        return Check("pass", Statement("readiness failed from {at}", at=show_time(failed.at)))
-    return Check("untested", Statement("it was gone too soon to tell"))
+        return Check("pass", Message("evidence.readiness.failed", at=show_time(failed.at)))
+    return Check("untested", Message("evidence.readiness.gone-too-soon"))
 
 
 def admission_closed(view: View) -> Check:
     if late := view.admitted_to_the_end:
-        wording = Statement("accepted {count} more after the signal, up to its very end", count=len(late))
+        wording = Message("evidence.admission.open-to-the-end", count=len(late))
         return Check("fail", wording, late[-1])
     if view.closed:
         at = show_time(view.closed.at)
         if late := view.admitted_after_closing:
-            wording = Statement("closed at {at}, yet accepted {count} more", at=at, count=len(late))
+            wording = Message("evidence.admission.accepted-after", at=at, count=len(late))
             return Check("fail", wording, late[0])
-        return Check("pass", Statement("took no new connection from {at}", at=at))
+        return Check("pass", Message("evidence.admission.no-new-connection", at=at))
     if view.unheard and view.kill:
-        return Check("fail", Statement("the app never stopped admitting"))
-    return Check("untested", Statement("its listener lasted as long as it did, and too little came to tell more"))
+        return Check("fail", Message("evidence.admission.never-closed"))
+    return Check("untested", Message("evidence.admission.too-little-came"))
 
 
 def requests_settled(view: View) -> Check:
     if cut := view.cut:
-        return Check("fail", Statement("{count} accepted, then cut off with no answer", count=len(cut)), cut[0])
+        return Check("fail", Message("evidence.requests.cut-off", count=len(cut)), cut[0])
     if view.running_at(view.signalled_at):
-        return Check("pass", Statement("every accepted request got an answer"))
-    return Check("untested", Statement("no request was in flight at the signal"))
+        return Check("pass", Message("evidence.requests.answered"))
+    return Check("untested", Message("evidence.requests.none-in-flight"))
 
 
 def drain_sufficed(view: View) -> Check:
@@ -69,25 +69,25 @@ def drain_sufficed(view: View) -> Check:
         return judge_share(view.trace, cancelled)
     draining = view.running_at(view.signalled_at)
     if view.drained and draining and not view.given_up:
-        return Check("pass", Statement("the deadline ended no request"))
-    return Check("untested", Statement("no drain was seen whose work could all have finished"))
+        return Check("pass", Message("evidence.drain.ended-none"))
+    return Check("untested", Message("evidence.drain.unseen"))
 
 
 def cleanup_once(view: View) -> Check:
     """How often a cleanup begins is hidden. Whether the drain survives the repeat is not."""
     second = view.second_signal
     if second is None:
-        return Check("untested", Statement("the app saw no second signal"))
+        return Check("untested", Message("evidence.cleanup.no-second-signal"))
     at = show_time(second.at)
     if cut := [each for each in view.cut_by_second_signal if each.end == "reset"]:
-        return Check("fail", Statement("the signal at {at} cut off {count} in flight", at=at, count=len(cut)), cut[0])
+        return Check("fail", Message("evidence.cleanup.cut-off", at=at, count=len(cut)), cut[0])
     if view.kill or not view.drained or not view.running_at(second.at):
-        return Check("untested", Statement("no drain was seen to go on through the signal at {at}", at=at))
-    return Check("pass", Statement("the drain ended in order after the signal at {at}", at=at))
+        return Check("untested", Message("evidence.cleanup.no-drain", at=at))
+    return Check("pass", Message("evidence.cleanup.drain-went-on", at=at))
 
 
 def unseen(_: View) -> Check:
-    return Check("untested", Statement("cannot be seen from outside"))
+    return Check("untested", Message("evidence.unseen"))
 
 
 FROM_OUTSIDE: dict[str, Callable[[View], Check]] = {

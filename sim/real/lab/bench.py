@@ -31,14 +31,14 @@ def run_on_threads(lab: Lab, on_progress: Callable[[float, float], None] = lambd
     """One entry for each step, up to the first that the real threads cannot take."""
     require_linux()
     if len(lab.steps) > MAX_STEPS:
-        raise InputError("on real threads a lab has at most {limit:,} steps", limit=MAX_STEPS)
+        raise InputError("error.real.too-many-steps", limit=MAX_STEPS)
     for pace in _MILLISECONDS_A_STEP:
         try:
             return _run(lab, pace, on_progress)
         except _WokeTooSoon:
             continue
         except OSError as error:
-            raise Unsupported("cannot run the lab on real threads: {reason}", reason=error.strerror) from None
+            raise Unsupported("error.real.lab-failed", reason=error.strerror) from None
     raise _too_busy()
 
 
@@ -176,13 +176,13 @@ class _Bench:
 
 
 def _too_busy() -> Unsupported:
-    return Unsupported("this machine is too busy to run the lab on real threads; try again")
+    return Unsupported("error.real.too-busy")
 
 
 def _tgkill(pid: int, thread_id: int, number: int) -> None:
     libc = ctypes.CDLL(None, use_errno=True)
     if not hasattr(libc, "tgkill"):
-        raise Unsupported("signalling one thread needs glibc 2.30 or newer")
+        raise Unsupported("error.real.old-glibc")
     if libc.tgkill(pid, thread_id, number):
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 

@@ -64,7 +64,7 @@ def rows(lines: list[str], separator: str) -> Iterator[Row]:
                 yield Row(first, cells)
     except csv.Error:
         raise InputError(
-            "line {line} has a quote that is not closed", line=first if first < last == reader.line_num else last + 1
+            "error.latency.open-quote", line=first if first < last == reader.line_num else last + 1
         ) from None
 
 
@@ -78,18 +78,16 @@ def find_column(lines: list[str], wanted: str | int | None) -> Column:
     top = list(islice(rows(lines, separator), TOP))
     start = _first_with_figures(top)
     if start is None:
-        raise InputError("holds no durations: expected one on each line, or a column of a CSV file")
+        raise InputError("error.latency.none")
     header = top[start - 1] if start else Row(0, [])
     filled = sorted({index for row in top[start:] for index, cell in enumerate(row.cells) if is_numeric(cell)})
     known = ", ".join(_label(header, index) for index in filled[:8])
     if wanted is None and len(filled) > 1:
-        raise InputError("has several columns of figures; set `column` to one of: {known}", known=known)
+        raise InputError("error.latency.several-columns", known=known)
     if isinstance(wanted, str) or (wanted and wanted - 1 not in filled):
-        raise InputError("has no column {typed} with figures; choose from: {known}", typed=quote(wanted), known=known)
+        raise InputError("error.latency.no-such-column", typed=quote(wanted), known=known)
     if wanted is None and _is_something_else(header, filled[0]):
-        raise InputError(
-            "its only figures, in the column {known}, do not look like durations; set `column` if they are", known=known
-        )
+        raise InputError("error.latency.not-durations", known=known)
     if separator != ONE_COLUMN and len(header.cells) < 2:
         header = Row(header.line, [])  # that was a title
     return Column(separator, header, wanted - 1 if wanted else filled[0])
@@ -141,7 +139,7 @@ def _by_name(lines: list[str], name: str) -> Column | None:
     column = min(found)[-1]
     same = [cell for cell in column.header.cells if plain(cell) == plain(column.header.cell(column.position))]
     if len(same) > 1:
-        raise InputError("has two columns {typed}; set `column` to a number, counted from 1", typed=quote(name))
+        raise InputError("error.latency.column-twice", typed=quote(name))
     return column
 
 
@@ -182,18 +180,13 @@ def read_column(lines: list[str], column: Column) -> Iterator[tuple[int, str]]:
             continue
         width = width or len(row.cells)
         if len(row.cells) > width or (separator == " " and len(row.cells) < width):
-            raise InputError(
-                "line {line} has {count} cells, not {width}; put quotes around a value that holds the separator",
-                line=row.line,
-                count=len(row.cells),
-                width=width,
-            )
+            raise InputError("error.latency.cell-count", line=row.line, count=len(row.cells), width=width)
         if len(row.cells) == 1 and position and separator not in lines[row.line - 1]:
-            raise InputError("line {line} is not a row of the table", line=row.line)
+            raise InputError("error.latency.not-a-row", line=row.line)
         if (cell := row.cell(position)).casefold() not in _NOT_MEASURED:
             labels[row.cells[0]] += 1
             last.append(row)
             yield row.line, cell if unit_at is None else cell + row.cell(unit_at)
     for row in last:
         if _SUMMARY.fullmatch(label := next(filter(None, row.cells))) and labels[label] <= 1:
-            raise InputError("line {line} is a total or an average, not a measurement; delete it", line=row.line)
+            raise InputError("error.latency.summary-row", line=row.line)

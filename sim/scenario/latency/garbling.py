@@ -52,4 +52,4 @@ def refuse_lost_unit(column: Column) -> None:
 
 
 def _garbled(line: int) -> InputError:
-    return InputError("line {line} has a garbled unit or word; save the file as UTF-8, or write us, ms or s", line=line)
+    return InputError("error.latency.garbled", line=line)

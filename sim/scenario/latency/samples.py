@@ -47,11 +47,11 @@ class LatencyFile(Struct):
 def read_samples(written: dict[str, Any]) -> Samples:
     source = read_table(LatencyFile, written)
     if not isinstance(source.file, Path):
-        raise InputError("a file can be named in a scenario file, with --set, or by a Path; not in a trace or a fix")
+        raise InputError("error.latency.not-allowed-here")
     with located(source.file):
         # A pipe or a terminal would keep gracelab waiting.
         if not os.path.isfile(source.file):  # noqa: PTH113 (Path.is_file raises on a name that is too long)
-            raise InputError("is missing, or is not an ordinary file")
+            raise InputError("error.latency.no-file")
         return parse_samples(read_text(source.file, MAX_BYTES), source)
 
 
@@ -65,7 +65,7 @@ def parse_samples(text: str, source: LatencyFile) -> Samples:
     if found and not split_heading(found[0][1])[0]:  # a row of units below the names
         heading = found.pop(0)[1]
     if not 0 < len(found) <= MAX_SAMPLES:
-        raise InputError("must hold 1 to {limit:,} durations", limit=MAX_SAMPLES)
+        raise InputError("error.latency.count", limit=MAX_SAMPLES)
     cells: Cells = {}
     for line, cell in found:
         cells.setdefault(cell, line)
@@ -79,12 +79,10 @@ def _lines(text: str) -> list[str]:
     if "\0" in text:
         raise not_text()
     if re.fullmatch(r"\[[\d\s.,e+-]*\]", text.strip()):
-        raise InputError("is a list in brackets; put one value on each line")
+        raise InputError("error.latency.list")
     lines = list(islice(io.StringIO(text, newline=None), MAX_LINES + 1))
     if len(lines) > MAX_LINES or max(map(len, lines), default=0) > MAX_LINE_LENGTH:
-        raise InputError(
-            "is past the limit of {lines:,} lines of {length:,} characters", lines=MAX_LINES, length=MAX_LINE_LENGTH
-        )
+        raise InputError("error.latency.too-large", lines=MAX_LINES, length=MAX_LINE_LENGTH)
     if lines and lines[0].lower().startswith("sep="):  # a hint for Excel, and no header
         lines[0] = "\n"
     return lines
@@ -98,20 +96,16 @@ def _refuse_pairs(cells: Cells, column: Column, lines: list[str]) -> None:
         return
     if all(re.fullmatch(rf"\d+[{gaps}] *(?!0\d)[\d.]+", lines[line - 1].strip()) for line in cells.values()):
         cell, line = next(iter(cells.items()))
-        raise InputError(
-            'line {line}: {value} may be one number or two columns; set `column` to choose, or decimal = "," or "."',
-            line=line,
-            value=quote(cell),
-        )
+        raise InputError("error.latency.number-or-columns", line=line, value=quote(cell))
 
 
 def _unit(cells: Cells, stated: str, heading: str) -> float:
     """Microseconds in a figure that has no unit of its own."""
     headed = split_heading(heading)[1]
     if stated and headed and UNITS[stated] != UNITS[headed]:
-        raise InputError("the header says {headed}, but `unit` says {stated}", headed=headed, stated=stated)
+        raise InputError("error.latency.units-differ", headed=headed, stated=stated)
     if not (stated or headed) and any(is_numeric(cell) and is_bare(cell) for cell in cells):
-        raise InputError('the figures have no unit; add unit = "ms", or s, us or ns')
+        raise InputError("error.latency.no-unit")
     return UNITS[stated or headed or "s"]
 
 
@@ -123,14 +117,10 @@ def _times(cells: Cells, unit: float, decimal: str, separator: str) -> dict[str,
         raise _not_a_duration(*list(cells.items())[len(best)])
     if len(readings[0]) == len(readings[-1]) and readings[0] != readings[-1] and not _has_points(cells, separator):
         cell = next(cell for cell in cells if readings[0][cell] != readings[-1][cell])
-        raise InputError(
-            'line {line}: the mark in {value} may be for decimals or thousands; set decimal = "." or ","',
-            line=cells[cell],
-            value=quote(cell),
-        )
+        raise InputError("error.latency.decimal-mark", line=cells[cell], value=quote(cell))
     for cell, time in best.items():
         if time > LONGEST:
-            raise InputError("line {line} is longer than 24h; are the unit and the column right?", line=cells[cell])
+            raise InputError("error.latency.too-long", line=cells[cell])
     return {cell: round(time) for cell, time in best.items()}
 
 
@@ -153,9 +143,5 @@ def _has_points(cells: Cells, separator: str) -> bool:
 
 def _not_a_duration(cell: str, line: int) -> InputError:
     if is_numeric(cell) and len(cell) <= 12:
-        return InputError(
-            "line {line}: {value} is not a duration, or is not written like those above it",
-            line=line,
-            value=quote(cell),
-        )
-    return InputError("line {line} holds something else where a duration belongs", line=line)
+        return InputError("error.latency.bad-figure", line=line, value=quote(cell))
+    return InputError("error.latency.not-a-figure", line=line)

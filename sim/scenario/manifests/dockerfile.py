@@ -44,7 +44,7 @@ def read_dockerfile(text: str) -> Image:
         else:
             image = _apply(image, instruction, value, arguments or {})
     if arguments is None:
-        raise InputError("is a Dockerfile with no FROM")
+        raise InputError("error.import.no-from")
     return image
 
 
@@ -77,11 +77,7 @@ def _command(value: str, image: Image) -> tuple[str, ...]:
 
 def _instructions(text: str) -> list[tuple[str, str]]:
     if len(text) > MAX_CHARACTERS or len(lines := re.split(r"\r\n?|\n", text)) > MAX_LINES:
-        raise InputError(
-            "is past the limit for a Dockerfile: {lines:,} lines and {length:,} characters",
-            lines=MAX_LINES,
-            length=MAX_CHARACTERS,
-        )
+        raise InputError("error.import.dockerfile-too-large", lines=MAX_LINES, length=MAX_CHARACTERS)
     parser = DockerfileParser(fileobj=io.BytesIO("\n".join(_without_heredocs(lines)).encode()))
     return [(each["instruction"], each["value"].strip()) for each in parser.structure]
 
@@ -99,4 +95,4 @@ def _without_heredocs(lines: list[str]) -> Iterator[str]:
             continued = line.endswith("\\")
         yield line
     if ends:
-        raise InputError("has a here-document that never ends")
+        raise InputError("error.import.open-heredoc")

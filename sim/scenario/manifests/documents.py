@@ -40,16 +40,12 @@ def _refuse_repeats(keys: list[yaml.ScalarNode]) -> None:
     seen = set()
     for key in keys:
         if key.value in seen and key.value in _DECISIVE:
-            raise InputError(
-                "line {line}: {key} is given twice; is a `---` or a `-` missing?",
-                line=key.start_mark.line + 1,
-                key=key.value,
-            )
+            raise InputError("error.import.key-twice", line=key.start_mark.line + 1, key=key.value)
         seen.add(key.value)
 
 
 def unrendered() -> InputError:
-    return InputError("is a Helm template, not yet a manifest; render it: helm template CHART | gracelab import -")
+    return InputError("error.import.helm-template")
 
 
 def read_documents(text: str) -> list[Any]:
@@ -69,14 +65,14 @@ def _explained(error: yaml.YAMLError, text: str) -> InputError:
     if HELM.search(text) or re.search(r"(?m)(?:^|: |- ) {0,80}\{\{", text):
         return unrendered()
     if isinstance(error, yaml.reader.ReaderError):
-        return InputError("holds control characters, such as a terminal's colour codes")
+        return InputError("error.import.control-characters")
     mark = getattr(error, "problem_mark", None)
     line = mark.line + 1 if mark else 1
     # A page that the text was copied from leaves these, and nobody can see them.
     if re.search(r"(?m)^ *\t|\xa0", "\n".join(text.split("\n", line)[max(line - 2, 0) : line])):
-        return InputError("near line {line}: YAML needs plain spaces, not tabs or no-break spaces", line=line)
+        return InputError("error.import.tabs", line=line)
     reason = str(getattr(error, "problem", error))[:200]
-    return InputError("line {line}: is not valid YAML or JSON: {reason}", line=line, reason=reason)
+    return InputError("error.import.not-yaml", line=line, reason=reason)
 
 
 def _check_size(text: str) -> None:
@@ -95,7 +91,7 @@ def _check_size(text: str) -> None:
             sizes[anchor] = values - before
         elif isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent):
             if event.tag not in _PLAIN_TAGS:
-                raise InputError("has the YAML tag {tag}, which no manifest needs", tag=quote(event.tag))
+                raise InputError("error.import.yaml-tag", tag=quote(event.tag))
             if isinstance(event, yaml.ScalarEvent):
                 sizes[event.anchor] = size = 1 + len(event.value) // 100
             else:
@@ -103,9 +99,4 @@ def _check_size(text: str) -> None:
                 size = 1
             values += size
         if documents > MAX_DOCUMENTS or len(inside) > MAX_DEPTH or values > MAX_VALUES:
-            raise InputError(
-                "is past a limit: {documents:,} documents, {depth} levels, or {values:,} values with aliases expanded",
-                documents=MAX_DOCUMENTS,
-                depth=MAX_DEPTH,
-                values=MAX_VALUES,
-            )
+            raise InputError("error.import.too-large", documents=MAX_DOCUMENTS, depth=MAX_DEPTH, values=MAX_VALUES)

@@ -56,13 +56,13 @@ def draft_scenario(files: Iterable[tuple[str, str]], container: str | None = Non
             elif image is None:
                 image = read_dockerfile(text)
             else:
-                raise InputError("is a second Dockerfile; give only the one that builds the chosen container")
+                raise InputError("error.import.second-dockerfile")
     if candidates:
         chosen = choose_container(candidates, container)
         return Draft(_short(chosen.label()), list(_entries(chosen.pod, chosen.container, image or Image())))
     if image is None or len(names) > 1:
         with located(_short(", ".join(names))):
-            raise InputError("no pod was found: expected a Pod, a workload such as a Deployment, or a Dockerfile")
+            raise InputError("error.import.no-pod")
     return Draft(_short(names[0]), list(_entries(None, Container(), image)))
 
 

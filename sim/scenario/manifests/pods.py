@@ -92,7 +92,7 @@ def read_pod(written: dict[str, Any], around: list[dict[str, Any]]) -> PodSpec:
     try:
         pod = msgspec.convert(_without_nulls(written), PodSpec, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise InputError("is not a valid pod: {reason}", reason=str(error)[:300]) from None
+        raise InputError("error.import.bad-pod", reason=str(error)[:300]) from None
     for table in around:
         _refuse_strays(table, (), ("terminationGracePeriodSeconds",))
     _refuse_strays(written, _OF_POD, ("lifecycle", "preStop"))
@@ -115,6 +115,6 @@ def _refuse_strays(table: dict[str, Any], own: tuple[str, ...], foreign: tuple[s
     names = {plain(name): name for name in own}
     for key in table:
         if key in foreign:
-            raise InputError("{key} stands at the wrong level, where Kubernetes does not read it", key=key)
+            raise InputError("error.import.misplaced-key", key=key)
         if key not in own and (close := get_close_matches(plain(str(key))[:100], names, n=1, cutoff=0.88)):
-            raise InputError("{typed} is not known; did you mean '{near}'?", typed=quote(key), near=names[close[0]])
+            raise InputError("error.name.did-you-mean", typed=quote(key), near=names[close[0]])

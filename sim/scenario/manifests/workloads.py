@@ -33,7 +33,7 @@ def find_candidates(text: str) -> list[Candidate]:
     found: list[Candidate] = []
     pods = [(each, tables) for each in _objects(read_documents(text)) if (tables := _tables_to_pod(each))]
     if len(pods) > MAX_PODS:
-        raise InputError("has {count:,} entries; the limit is {limit:,}", count=len(pods), limit=MAX_PODS)
+        raise InputError("error.value.too-many", count=len(pods), limit=MAX_PODS)
     for workload, (*around, spec) in pods:
         metadata = workload.get("metadata")
         namespace, kind, name = _word(metadata, "namespace"), _word(workload, "kind"), _word(metadata, "name")
@@ -90,13 +90,13 @@ def choose_container(candidates: list[Candidate], wanted: str | None) -> Candida
     names = _shortest_names(matching or candidates)
     known = ", ".join(names[:20]) + ", ..." * (len(names) > 20)
     if len(matching) > 1 and len(names) == 1:
-        raise InputError("{known} is defined twice; merge patches first, as with `kubectl kustomize`", known=known)
+        raise InputError("error.import.defined-twice", known=known)
     if matching:
-        raise InputError("there are several containers; choose one with --container: {known}", known=known)
+        raise InputError("error.import.several-containers", known=known)
     with located("--container"):
         if near := nearest(str(wanted), names):
-            raise InputError("{typed} is not known; did you mean '{near}'?", typed=quote(wanted), near=near)
-        raise InputError("{typed} is not known; choose from: {known}", typed=quote(wanted), known=known)
+            raise InputError("error.name.did-you-mean", typed=quote(wanted), near=near)
+        raise InputError("error.name.choose-from", typed=quote(wanted), known=known)
 
 
 def _matching(candidates: list[Candidate], wanted: str) -> list[Candidate]:

@@ -70,6 +70,6 @@ def _checked(vary: Mapping[str, Sequence[Any]]) -> dict[str, list[Any]]:
     for key, values in vary.items():
         if isinstance(values, str) or not values:
             with located(key):
-                raise InputError("needs a list of one or more values")
+                raise InputError("error.sweep.no-values")
     refuse_over_limit(prod(map(len, vary.values())))
     return {key: list(values) for key, values in vary.items()}

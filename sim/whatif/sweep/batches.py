@@ -112,7 +112,7 @@ def worker_pool(workers: int | None = None) -> Iterator[Executor | None]:
             signal.signal(signal.SIGINT, before)
         yield pool
     except BrokenExecutor:
-        raise Unsupported("a worker process died, perhaps for lack of memory; try a smaller --jobs") from None
+        raise Unsupported("error.sweep.worker-died") from None
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -22,17 +22,14 @@ def parse_axes(assignments: Iterable[str]) -> dict[str, list[Any]]:
     for assignment in assignments:
         key, _, text = (part.strip() for part in assignment.partition("="))
         if not key or not text:
-            raise InputError(
-                "expected KEY=VALUES, such as pod.grace=30s,60s or pod.pre_stop=0s..10s:2s, not {value}",
-                value=quote(assignment),
-            )
+            raise InputError("error.sweep.not-an-axis", value=quote(assignment))
         with located(key):
             if match(key, axes):
-                raise InputError("is varied twice; put its values in one list")
+                raise InputError("error.sweep.varied-twice")
             values = axes[key] = []
             for item in _items(text):
                 if values and re.fullmatch(r"0\d\d", item):
-                    raise InputError("a comma separates values, so write numbers without one")
+                    raise InputError("error.sweep.comma-in-number")
                 values += _range(*ends.groups()) if (ends := _RANGE.fullmatch(item)) else [parse_value(item)]
                 refuse_over_limit(len(values))
     return axes
@@ -40,7 +37,7 @@ def parse_axes(assignments: Iterable[str]) -> dict[str, list[Any]]:
 
 def refuse_over_limit(cells: int) -> None:
     if cells > MAX_CELLS:
-        raise InputError("the grid has more than the limit of {limit:,} cells", limit=MAX_CELLS)
+        raise InputError("error.sweep.too-many-cells", limit=MAX_CELLS)
 
 
 def _items(text: str) -> Iterator[str]:
@@ -68,9 +65,9 @@ def _range(first: str, last: str, step: str | None) -> list[Any]:
 
 def _steps(first: Decimal, last: Decimal, step: Decimal) -> list[Decimal]:
     if not all(each.is_finite() for each in (first, last, step)) or step <= 0 or last < first:
-        raise InputError("a range goes from low to high with a step above 0, as in 0s..10s:2s")
+        raise InputError("error.sweep.bad-range")
     if first < last < first + step:
-        raise InputError("the step is longer than the range; a step with no unit is in seconds")
+        raise InputError("error.sweep.step-too-long")
     many = int((last - first) / step) + 1
     refuse_over_limit(many)
     return [first + step * number for number in range(many)]

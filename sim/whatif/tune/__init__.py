@@ -144,9 +144,9 @@ def read_share(written: float | str) -> float:
     number = as_number(text.removesuffix("%"))
     share = None if number is None else number / (100 if text.endswith("%") else 1)
     if share == 0:
-        raise InputError("no number of runs can show a loss of 0; the least is 0.01%")
+        raise InputError("error.tune.no-loss")
     if share is None or not LEAST_LOSS <= share < 1:
-        raise InputError("expected a share from 0.01% to below 100%, such as 1%, not {value}", value=quote(written))
+        raise InputError("error.tune.bad-share", value=quote(written))
     if isinstance(written, str) and not text.endswith("%") and share >= 0.1:
-        raise InputError("{typed} may be meant in percent; write it with a % sign", typed=quote(written))
+        raise InputError("error.tune.no-percent-sign", typed=quote(written))
     return share

@@ -11,9 +11,9 @@ from rich.cells import cell_len
 
 import sim
 from sim.lab import load_lab
-from tui.app import GracelabApp
-from tui.screens.lab import LabScreen
-from tui.screens.replay import ReplayScreen
+from tui.kit.app import GracelabApp
+from tui.lab.screen import LabScreen
+from tui.replay.screen import ReplayScreen
 from tui.text import set_language
 
 FOLDER = Path(__file__).with_name("pictures")

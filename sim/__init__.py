@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from sim.scenario.settings import change as change
     from sim.trace.storage import load_trace as load_trace
     from sim.trace.storage import save_trace as save_trace
-    from sim.whatif.fixes import find_fix as find_fix
+    from sim.whatif.fix import find_fix as find_fix
     from sim.whatif.sweep import sweep as sweep
     from sim.whatif.tune import tune as tune
 
@@ -33,7 +33,7 @@ _HOMES = {
     "Unsupported": "sim.errors",
     "change": "sim.scenario.settings",
     "compare": "sim.analysis.compare",
-    "find_fix": "sim.whatif.fixes",
+    "find_fix": "sim.whatif.fix",
     "load": "sim.scenario.loading",
     "load_lab": "sim.lab",
     "load_trace": "sim.trace.storage",

@@ -8,8 +8,8 @@ from functools import partial
 
 from sim import linux
 from sim.analysis.outcomes import child_ends, count_jobs, ended_by_deadline, job_outcomes
-from sim.analysis.outside.checks import FROM_OUTSIDE
-from sim.analysis.outside.view import View
+from sim.analysis.probe.checks import FROM_OUTSIDE
+from sim.analysis.probe.view import View
 from sim.analysis.verdict import Check as Check
 from sim.analysis.verdict import Verdict as Verdict
 from sim.analysis.verdict import judge_share

@@ -4,7 +4,7 @@ from typing import Literal, NamedTuple
 
 from sim.analysis.checks import Check, run_checks
 from sim.analysis.outcomes import count_losses, flush_result
-from sim.analysis.outside.findings import findings_of
+from sim.analysis.probe.findings import findings_of
 from sim.trace.requests import Loss
 from sim.trace.trace import Trace
 

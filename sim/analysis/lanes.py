@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from sim.analysis.level import Level
+from sim.analysis.gauge import Gauge
 from sim.analysis.outcomes import child_ends, job_outcomes
 from sim.message import Message
 from sim.trace.events import APP, POD, SIDECAR, Event, Kind
@@ -12,7 +12,7 @@ from sim.trace.trace import Trace
 from sim.units import SECOND, Micros
 
 Group = Literal["kubelet", "routing", "service", "in-flight", "unserved", "sidecar", "job", "child"]
-SpanKind = Literal[
+PeriodKind = Literal[
     "hook",
     "grace",  # from the stop signal until the container exits
     "running",
@@ -32,10 +32,10 @@ _MOST_STEPS = 600  # requests that end alike within one such step of the axis sh
 _FAR = 4  # the axis does not stretch to a line that lies this many times beyond the end of the run
 
 
-class Span(NamedTuple):
+class Period(NamedTuple):
     start: Micros
     end: Micros
-    kind: SpanKind
+    kind: PeriodKind
     event: Event | None  # the one that began it
 
     @property
@@ -54,9 +54,9 @@ class Mark(NamedTuple):
 class Lane(NamedTuple):
     group: Group
     label: Message
-    spans: Sequence[Span] = ()  # in order of time, and none overlaps another
+    spans: Sequence[Period] = ()  # in order of time, and none overlaps another
     marks: Sequence[Mark] = ()  # in order of time
-    level: Level | None = None  # routing: proxies that still send; in-flight: requests
+    level: Gauge | None = None  # routing: proxies that still send; in-flight: requests
     number: int = 0  # of a consumer or a child
 
 
@@ -116,14 +116,14 @@ def _lines(trace: Trace) -> Iterator[Line]:
             yield Line(kind, set_by.value, False, set_by)
 
 
-Change = tuple[Event | None, SpanKind | None]  # from this event on, or from time 0, the lane shows this, or nothing
+Change = tuple[Event | None, PeriodKind | None]  # from this event on, or from time 0, the lane shows this, or nothing
 
 
-def _spans(changes: Iterable[Change], until: Micros) -> list[Span]:
+def _spans(changes: Iterable[Change], until: Micros) -> list[Period]:
     timed = [(event.at if event else 0, kind, event) for event, kind in changes]
     ends = [*(start for start, _, _ in timed[1:]), until]
     return [
-        Span(start, min(end, until), kind, event)
+        Period(start, min(end, until), kind, event)
         for (start, kind, event), end in zip(timed, ends, strict=False)
         if kind and start < min(end, until)
     ]
@@ -148,7 +148,7 @@ def _kubelet_marks(events: list[Event]) -> list[Mark]:
 
 
 def _kubelet(trace: Trace, events: list[Event]) -> Lane:
-    shows: dict[Kind, SpanKind | None] = {
+    shows: dict[Kind, PeriodKind | None] = {
         Kind.HOOK_STARTED: "hook",
         Kind.HOOK_ENDED: None,
         Kind.STOP_SIGNAL_SENT: "grace",
@@ -159,12 +159,12 @@ def _kubelet(trace: Trace, events: list[Event]) -> Lane:
 
 def _routing(trace: Trace) -> Lane:
     caught_up = [event.at for event in trace.all(Kind.PROXY_CAUGHT_UP)]
-    level = Level([0] * len(caught_up), caught_up) if any(caught_up) else None
+    level = Gauge([0] * len(caught_up), caught_up) if any(caught_up) else None
     return Lane("routing", Message("lane.routing"), level=level)
 
 
 def _service(trace: Trace, events: list[Event]) -> Lane:
-    states: dict[str, SpanKind] = {"QUIESCING": "quiescing", "DRAINING": "draining", "FINALIZING": "finalizing"}
+    states: dict[str, PeriodKind] = {"QUIESCING": "quiescing", "DRAINING": "draining", "FINALIZING": "finalizing"}
     changes: list[Change] = [(None, "running")]
     marks = [_mark(event, "dropped") for event in trace.all(Kind.SIGNAL_DROPPED) if event.signal != "SIGCHLD"]
     for event in events:
@@ -188,7 +188,7 @@ def _exit_marks(trace: Trace, container: str) -> list[Mark]:
 def _requests(trace: Trace, end: Micros) -> Iterator[Lane]:
     if not trace.requests:
         return
-    level = Level([each.sent_at for each in trace.requests], [each.ended_at for each in trace.requests])
+    level = Gauge([each.sent_at for each in trace.requests], [each.ended_at for each in trace.requests])
     yield Lane("in-flight", Message("lane.in-flight"), level=level)
     steps = [(r.ended_at * _MOST_STEPS // end, "retried" if r.retried else r.end or "reset") for r in trace.unserved]
     examples = dict(zip(steps, trace.unserved, strict=True))
@@ -200,7 +200,7 @@ def _requests(trace: Trace, end: Micros) -> Iterator[Lane]:
 
 
 def _sidecar(trace: Trace, events: list[Event]) -> Lane:
-    shows: dict[Kind, SpanKind] = {
+    shows: dict[Kind, PeriodKind] = {
         Kind.HOOK_STARTED: "hook",
         Kind.HOOK_ENDED: "running",
         Kind.STOP_SIGNAL_SENT: "stopping",
@@ -217,7 +217,7 @@ def _consumers(trace: Trace, about: dict[str, list[Event]]) -> Iterator[Lane]:
     for fetched in trace.all(Kind.JOB_FETCHED):
         held[fetched.value or 1].append(fetched)
     for number, jobs in sorted(held.items()):
-        spans: list[Span] = []
+        spans: list[Period] = []
         marks: list[Mark] = []
         for fetched, until in zip(jobs, [*(each.at for each in jobs[1:]), trace.end], strict=True):
             events = about[fetched.subject]
@@ -229,7 +229,7 @@ def _consumers(trace: Trace, about: dict[str, list[Event]]) -> Iterator[Lane]:
 
 def _job_changes(events: list[Event]) -> Iterator[Change]:
     held = True  # while this pod works on the job, the lane shows that, whatever another pod does
-    after: SpanKind = "leased"
+    after: PeriodKind = "leased"
     for event in events:
         here = event.detail == "here"
         if event.kind is Kind.JOB_FETCHED:

@@ -131,3 +131,20 @@ def _is_quiet(trace: Trace, event: Event) -> bool:
     if event.kind is Kind.SIGNAL_MERGED:
         return False
     return event.kind in _QUIET or event.signal == "SIGCHLD"
+
+
+def turning_points(trace: Trace) -> list[Event]:
+    """The shortest account of a run: the signal, what came of it, what ended the wait, and the exit."""
+    steps = (
+        [(Kind.STOP_SIGNAL_SENT, POD)],
+        [
+            (Kind.ADMISSION_CLOSED, APP),
+            (Kind.SHUTDOWN_BEGAN, APP),
+            (Kind.THREAD_STUCK, APP),
+            (Kind.SIGNAL_DROPPED, None),
+        ],
+        [(Kind.SIGKILL_SENT, POD), (Kind.DEADLINE_REACHED, APP), (Kind.DRAINED, APP), (Kind.PROCESS_EXITED, APP)],
+        [(Kind.CONTAINER_EXITED, POD)],
+    )
+    found = [next(filter(None, (trace.first(*each) for each in candidates)), None) for candidates in steps]
+    return sorted(filter(None, found), key=lambda event: event.id)

@@ -1,5 +1,6 @@
 """A lab's steps on the kernel model."""
 
+from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -123,9 +124,11 @@ class LabRun:
         return Seen(handled, returned, pending, process.alive and process.stopped, killed_by)
 
 
-def run_lab(lab: Lab) -> LabRun:
+def run_lab(lab: Lab, on_progress: Callable[[float, float], object] | None = None) -> LabRun:
     run = LabRun(lab)
-    for step in lab.steps:
+    for done, step in enumerate(lab.steps):
+        if on_progress:
+            on_progress(done, len(lab.steps))
         run.take(step)
     return run
 

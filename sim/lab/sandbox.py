@@ -1,5 +1,6 @@
 """A lab to move about in and to change, with undo."""
 
+from collections.abc import Callable
 from copy import deepcopy
 from itertools import count
 from pathlib import Path
@@ -22,9 +23,9 @@ _CHECKPOINT_EVERY = 1_000
 class Sandbox:
     """`at` steps have been taken. A new step follows those, and takes the place of any later ones."""
 
-    def __init__(self, lab: Lab) -> None:
+    def __init__(self, lab: Lab, on_progress: Callable[[float, float], object] | None = None) -> None:
         self._earlier: list[tuple[Lab, int]] = []
-        self._use(run_lab(lab), 0)
+        self._use(run_lab(lab, on_progress), 0)
         self._kept = {self.lab}  # those that stand in a file
 
     def _use(self, run: LabRun, at: int) -> None:

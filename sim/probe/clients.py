@@ -4,7 +4,7 @@ whether the server has read a request, or left it in a queue."""
 from collections.abc import Iterator
 from itertools import islice
 
-from sim.analysis.outside.view import ALLOWANCE
+from sim.analysis.probe.view import ALLOWANCE
 from sim.probe.port import Port
 from sim.probe.sighting import Sighting
 from sim.real.client import Connection

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from sim.analysis.outside.view import ALLOWANCE
+from sim.analysis.probe.view import ALLOWANCE
 from sim.probe.port import Port
 from sim.probe.sighting import Sighting
 from sim.real.client import Answer, Client

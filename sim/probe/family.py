@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 
 from sim import linux
-from sim.analysis.outside.view import ALLOWANCE
+from sim.analysis.probe.view import ALLOWANCE
 from sim.probe.sighting import Sighting
 from sim.real import proc
 from sim.real.journal import Entry, Seen

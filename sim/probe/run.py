@@ -11,8 +11,8 @@ from msgspec.structs import replace
 
 from sim.analysis.checks import CHECKS, failed_checks
 from sim.analysis.headline import headline_of
-from sim.analysis.outside.findings import FAULTS, Finding, findings_of
-from sim.analysis.outside.view import View
+from sim.analysis.probe.findings import FAULTS, Finding, findings_of
+from sim.analysis.probe.view import View
 from sim.analysis.verdict import Verdict
 from sim.errors import located
 from sim.message import Message

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from sim.analysis.outside.view import View
+from sim.analysis.probe.view import View
 from sim.errors import InputError, located
 from sim.message import Message
 from sim.plan import Plan

@@ -5,7 +5,7 @@ import pytest
 import sim
 from sim.analysis.headline import headline_of
 from sim.errors import InputError
-from sim.whatif.fixes import find_fix
+from sim.whatif.fix import find_fix
 from tests.running import run, summary
 from tui.text.labels import verdict_line
 

@@ -3,8 +3,8 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 import sim
+from sim.analysis.gauge import Gauge
 from sim.analysis.lanes import timeline_of
-from sim.analysis.level import Level
 from sim.scenario.loading import built_in
 from sim.trace.events import Kind
 from sim.units import SECOND
@@ -68,6 +68,6 @@ def test_what_was_not_observed_has_no_lane():
 
 @given(st.lists(st.tuples(st.integers(0, 39), st.integers(0, 20))))
 def test_a_level_shows_the_most_of_each_step(stays):
-    level = Level([start for start, _ in stays], [start + length for start, length in stays])
+    level = Gauge([start for start, _ in stays], [start + length for start, length in stays])
     counts = [sum(start <= time < start + length for start, length in stays) for time in range(60)]
     assert level.peaks(60, 12) == [max(counts[step : step + 5]) for step in range(0, 60, 5)]

@@ -47,8 +47,8 @@ async def play(pilot):
 
 def inside():
     from sim.course.progress import ProgressFile
-    from tui.app import GracelabApp
     from tui.course.map import MapScreen
+    from tui.kit.app import GracelabApp
 
     async def drive(pilot):
         await asyncio.sleep(0.5)

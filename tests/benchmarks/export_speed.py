@@ -7,10 +7,10 @@ import sim
 from sim.analysis.compare import compare
 from sim.analysis.lanes import timeline_of
 from sim.trace.trace import Measurement
+from tui.compare.board import TABS, Board
 from tui.export.page import page
 from tui.export.perfetto import perfetto
 from tui.export.slide import slide
-from tui.widgets.comparison_board import TABS, Board
 
 SIZES = (200, 20_000, 200_000)
 MOST_GROWTH = 12  # for ten times the work
@@ -30,7 +30,7 @@ WORK = {
     "lanes": lambda model, _, __: timeline_of(model),
     "compare, alike": lambda model, alike, _: compare(model, alike).first,
     "compare, all different": lambda model, _, other: compare(model, other).first,
-    "open the comparison": lambda model, _, other: Board(compare(model, other)).draw(140, 40),
+    "open the comparison": lambda model, _, other: Board(PairedLanes(compare(model, other))).draw(140, 40),
     "svg": lambda model, _, __: slide(model),
     "html": lambda model, _, __: page(model),
     "perfetto": lambda model, _, __: sum(map(len, perfetto(model))),
@@ -38,7 +38,7 @@ WORK = {
 
 
 def slowest_tab(model, other):
-    board, times = Board(compare(model, other)), []
+    board, times = Board(PairedLanes(compare(model, other))), []
     board.draw(140, 40)
     for board.tab in TABS:
         times.append(seconds(board.draw, 140, 40))

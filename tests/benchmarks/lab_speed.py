@@ -13,9 +13,9 @@ from statistics import median
 from timing import in_turns, seconds
 
 from sim.lab import lab_to_toml, load_lab, make_lab
-from tui.app import GracelabApp
 from tui.cli.main import main
-from tui.screens.lab import LabScreen
+from tui.kit.app import GracelabApp
+from tui.lab.screen import LabScreen
 
 
 def long_lab(steps):

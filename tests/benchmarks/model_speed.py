@@ -15,7 +15,7 @@ from sim.analysis.causes import why
 from sim.analysis.checks import failed_checks
 from sim.scenario.loading import built_in
 from sim.scenario.schema import Scenario
-from sim.whatif.fixes import find_fix
+from sim.whatif.fix import find_fix
 
 SAME_JOB = Path(__file__).with_name("same_job.toml")
 

@@ -14,9 +14,9 @@ from sim.course.interview.case import draw_case
 from sim.course.interview.proofs import prove
 from sim.course.interview.sitting import Sitting
 from sim.course.progress import ProgressFile
-from tui.app import GracelabApp
 from tui.course.drill.screen import DrillScreen
-from tui.course.interview.room import open_interview
+from tui.course.interview.stages import open_interview
+from tui.kit.app import GracelabApp
 
 DRILL_KEYS = ["1", "r", "escape", "enter"]
 INTERVIEW_KEYS = ["enter", "down", "enter", "n", "down", "right", "p", "down", "n", *["1", "enter"] * 7]

@@ -77,8 +77,8 @@ async def press(pilot):
 
 def inside(task, requests):
     import sim
-    from tui.app import GracelabApp
-    from tui.screens.replay import ReplayScreen
+    from tui.kit.app import GracelabApp
+    from tui.replay.screen import ReplayScreen
 
     async def drive(pilot):
         await asyncio.sleep(1.5)  # until the dialogs are loaded

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from sim.errors import InputError
 from sim.lab import lab_to_toml, load_lab, make_lab, run_lab
-from sim.lab.random_labs import random_lab
 from sim.lab.schema import MAX_STEPS
+from tests.lab.random_labs import random_lab
 
 STORED = Path(__file__).with_name("format-1.toml")
 

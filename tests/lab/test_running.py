@@ -2,12 +2,12 @@ import pytest
 
 from sim.errors import InputError
 from sim.lab import LabRun, Step, built_in_labs, make_lab, run_lab
-from sim.lab.random_labs import random_lab
 from sim.lab.schema import MAX_THREADS
 from tests.lab.linux_facts import FACTS
 from tests.lab.notation import brief, lab
+from tests.lab.random_labs import random_lab
 from tui import text
-from tui.text.steps import describe_seen, describe_step
+from tui.lab.words import describe_seen, describe_step
 
 
 @pytest.mark.parametrize("fact", FACTS)

@@ -2,9 +2,9 @@ import pytest
 
 from sim.errors import InputError
 from sim.lab import Step, load_lab
-from sim.lab.random_labs import random_lab
 from sim.lab.sandbox import Sandbox
 from tests.lab.notation import lab
+from tests.lab.random_labs import random_lab
 
 
 def test_a_new_step_replaces_later_ones_and_undo_brings_them_back():

@@ -8,8 +8,8 @@ import sim
 from sim.analysis.causes import why
 from sim.analysis.checks import failed_checks, run_checks
 from sim.analysis.outcomes import child_ends
-from sim.analysis.outside.findings import FAULTS, findings_of
-from sim.analysis.outside.view import View
+from sim.analysis.probe.findings import FAULTS, findings_of
+from sim.analysis.probe.view import View
 from sim.probe.stop import stop_once
 from sim.probe.trials import TRIALS, base_of, scenario_of
 from sim.real import proc

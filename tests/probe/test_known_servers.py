@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import sim
-from sim.analysis.outside.findings import findings_of
+from sim.analysis.probe.findings import findings_of
 from sim.probe.server import Server
 from sim.probe.stop import stop_once
 from sim.scenario.schema import Scenario

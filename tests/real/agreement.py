@@ -28,7 +28,7 @@ from sim.scenario.loading import built_in
 from sim.trace.events import Kind
 from tests.analysis import power
 from tests.real.random_scenarios import LEAST_DRAINING, drains, draw_until_no_race
-from tui.comparison.words import reason, sentence
+from tui.compare.words import reason, sentence
 
 LEAST_AGREEING = 0.95
 

@@ -7,8 +7,8 @@ import sys
 from collections import Counter
 
 from sim.lab import built_in_labs, lab_to_toml, make_lab
-from sim.lab.random_labs import random_lab
 from sim.real.lab.agreement import compare_lab
+from tests.lab.random_labs import random_lab
 
 
 def check(kind, labs):

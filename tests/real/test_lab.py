@@ -7,13 +7,13 @@ import pytest
 from sim import linux
 from sim.errors import InputError, Unsupported
 from sim.lab import built_in_labs
-from sim.lab.random_labs import random_lab
 from sim.model.kernel import sending
 from sim.real.lab import bench
 from sim.real.lab.agreement import compare_lab
 from sim.real.lab.bench import run_on_threads
 from tests.lab.linux_facts import FACTS
 from tests.lab.notation import brief, lab
+from tests.lab.random_labs import random_lab
 
 pytestmark = [pytest.mark.real, pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")]
 

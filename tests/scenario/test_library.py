@@ -7,7 +7,7 @@ import sim
 from sim.analysis.causes import why
 from sim.scenario.loading import built_in
 from sim.trace.events import Kind
-from sim.whatif.fixes import find_fix
+from sim.whatif.fix import find_fix
 
 SEEDS = range(20)
 

@@ -13,10 +13,10 @@ import yaml
 import sim
 from sim.whatif.sweep import sweep
 from sim.whatif.sweep.confidence import Estimate
-from tui.app import GracelabApp
 from tui.budget.figures import bounded, percent
-from tui.screens.replay import ReplayScreen
-from tui.screens.sweep import HeatMap, SweepScreen
+from tui.budget.screen import HeatMap, SweepScreen
+from tui.kit.app import GracelabApp
+from tui.replay.screen import ReplayScreen
 
 GRID = ["sweep", "routing-lag", "--vary", "pod.pre_stop=0s..4s:4s", "--vary", "pod.grace=20s,30s", "--runs", 4]
 QUICK = ["--max-loss", "20%", "--runs", 20, "--jobs", 1]
@@ -140,10 +140,9 @@ def test_with_no_budget_it_says_why_and_exits_1(gracelab):
 
 
 @pytest.mark.parametrize("opening", ["keys", "mouse"])
-def test_a_cell_opens_its_worst_run(opening, monkeypatch):
+def test_a_cell_opens_its_worst_run(opening):
     result = sweep(sim.load("routing-lag"), {"pod.pre_stop": ["0s", "2s"], "pod.grace": ["20s", "30s"]}, 3)
     opened = []
-    monkeypatch.setattr("tui.screens.sweep.ReplayScreen", lambda trace: opened.append(trace) or ReplayScreen(trace))
 
     async def use():
         app = GracelabApp(SweepScreen(result))
@@ -157,12 +156,12 @@ def test_a_cell_opens_its_worst_run(opening, monkeypatch):
                 y = next(y for y, line in enumerate(heat.lines) if line[1].text.startswith("2s"))
                 await pilot.click(heat, (40, y))
                 await pilot.click(heat, (40, y))
-            await app.workers.wait_for_complete()
             await pilot.pause()
             assert isinstance(app.screen, ReplayScreen)
+            opened.append(app.screen.trace)
 
     asyncio.run(use())
-    assert [trace.scenario for trace in opened] == [result.worst_run(result.cells[3]).scenario]
+    assert [trace.scenario for trace in opened] == [result.worst_scenario(result.cells[3])]
 
 
 @pytest.mark.real

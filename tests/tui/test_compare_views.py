@@ -13,10 +13,11 @@ from sim.analysis.compare.doubts import Doubt, Reason
 from sim.real.capacity import refuse_if_mistimed
 from sim.trace.trace import Measurement
 from tui import text
-from tui.app import GracelabApp
-from tui.comparison import words
-from tui.screens.compare import CompareScreen
-from tui.screens.replay import ReplayScreen
+from tui.compare import words
+from tui.compare.lanes import PairedLanes
+from tui.compare.screen import CompareScreen
+from tui.kit.app import GracelabApp
+from tui.replay.screen import ReplayScreen, open_replay
 
 
 def run(changes=None):
@@ -111,7 +112,7 @@ def on_screen(a, b, *steps, size=(80, 24)):
     """What shows at first, and after each step of keys. A replay stands for itself."""
 
     async def play():
-        screen, seen = CompareScreen(a, b), []
+        screen, seen = CompareScreen(PairedLanes(sim.compare(a, b)), open_replay), []
         app = GracelabApp(screen)
         async with app.run_test(size=size) as pilot:
             for keys in ("", *steps):

@@ -11,7 +11,7 @@ from functools import partialmethod
 import pytest
 import typer
 
-from tui.app import GracelabApp
+from tui.kit.app import GracelabApp
 
 BUGS = [KeyError("x"), EOFError(), RecursionError(), BrokenProcessPool(), asyncio.CancelledError(), TimeoutError()]
 

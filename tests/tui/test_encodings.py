@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 import sim
 from sim.reading.files import SHIPPED, decode
-from tui.cli.tables import csv_text
+from tui.kit.spreadsheet import csv_text
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ import pytest
 import sim
 from sim.reading.files import SHIPPED, read_text, write_whole
 from sim.reading.ledger import keeping_inputs
-from tui.app import GracelabApp
+from tui.kit.app import GracelabApp
 
 FILES = {
     "mine.toml": 'base = "base.toml"  # a comment',

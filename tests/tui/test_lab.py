@@ -5,12 +5,12 @@ import pytest
 from sim.lab import Lab, built_in_labs, load_lab, make_lab, run_lab
 from tests.lab.notation import brief
 from tui import text
-from tui.app import GracelabApp
-from tui.lab.dialogs import ChoiceDialog
-from tui.screens.lab import LabScreen
-from tui.screens.save import SaveScreen
-from tui.text.steps import lab_title
-from tui.widgets.lines import width_of
+from tui.kit.app import GracelabApp
+from tui.kit.choice import ChoiceDialog
+from tui.kit.lines import width_of
+from tui.kit.save import SaveScreen
+from tui.lab.screen import LabScreen
+from tui.lab.words import lab_title
 
 
 def play(lab, *keys, click=None):

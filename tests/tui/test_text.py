@@ -15,7 +15,7 @@ from sim.scenario.settings import settings
 from sim.trace.events import Event, Kind
 from sim.trace.state import Tally
 from tui import text
-from tui.marks import MARKS
+from tui.kit.marks import MARKS
 from tui.text.labels import description_of, title_of
 
 ROOT = Path(__file__).parents[2]

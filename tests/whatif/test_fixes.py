@@ -3,7 +3,7 @@ from hypothesis import given, settings
 
 import sim
 from sim.analysis.checks import failed_checks
-from sim.whatif.fixes import find_fix, find_fixes
+from sim.whatif.fix import find_fix, find_fixes
 from tests.running import run
 from tests.strategies import scenarios
 from tui.text.labels import fix_lines

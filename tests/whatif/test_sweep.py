@@ -27,7 +27,7 @@ def test_a_cell_is_the_sum_of_its_single_runs():
     assert cell.exit_at[50].value / SECOND == pytest.approx(sorted(run["exit_at"] for run in runs)[9], abs=0.1)
     assert sum(each.lost_per_run.value for each in cell.classes.values()) == pytest.approx(cell.lost_per_run.value)
     assert cell.classes["export"].sent == 60
-    worst = sim.summarize(result.worst_run(cell))
+    worst = sim.summarize(sim.simulate(result.worst_scenario(cell)))
     assert worst["exit_code"] == 137
     assert worst["requests"]["lost"] == max(run["requests"]["lost"] for run in runs if run["exit_code"] == 137)
 

@@ -14,7 +14,7 @@ from tui.budget import headline
 from tui.budget.cells import print_marked
 from tui.budget.records import Record, cell_record
 from tui.budget.review import Section, kubernetes_yaml
-from tui.marks import BLUE, GREY
+from tui.kit.marks import BLUE, GREY
 from tui.text import say
 
 

@@ -14,11 +14,11 @@ from sim.whatif.sweep.confidence import Estimate
 from sim.whatif.sweep.slow_proxies import FEWEST_LOSSY_RUNS
 from tui.budget.figures import Format, amount, as_typed, at_most, bounded, bounds, percent, seconds
 from tui.budget.heat import Heat
-from tui.cli.output import marked
-from tui.marks import GREY, RED
+from tui.kit.lines import to_text
+from tui.kit.marks import GREY, RED
+from tui.kit.output import marked
 from tui.text import say
 from tui.text.labels import losses_line
-from tui.widgets.lines import to_text
 
 MOST_CLASSES = 6
 CLUMPED_FROM = 2

@@ -11,9 +11,9 @@ from sim.reading.names import printable
 from sim.whatif.sweep import Sweep
 from sim.whatif.sweep.cell import Cell
 from tui.budget.figures import Format, amount, as_typed, percent, seconds
-from tui.marks import AMBER, BLUE, GREEN, MARKS, PURPLE, RED
+from tui.kit.lines import BAND, MUTED, Line, Span, clip, fit, restyled
+from tui.kit.marks import AMBER, BLUE, GREEN, MARKS, PURPLE, RED
 from tui.text import say
-from tui.widgets.lines import BAND, MUTED, Line, Run, clip, fit, restyled
 
 
 class Metric(NamedTuple):
@@ -32,10 +32,10 @@ METRICS = {
     "exit": Metric(lambda cell: cell.exit_at[99].value, seconds),
     "jobs": Metric(lambda cell: cell.jobs_per_run["lost"].value, amount),
 }
-_NONE = Run("·", GREEN)
-_SHADES = (Run("░", BLUE), Run("▒", PURPLE), Run("▓", AMBER), Run("█", RED))
-_KILLED = Run(MARKS["killed"].glyph, f"bold {RED}")
-_UNTESTED = Run(*MARKS["inconclusive"])
+_NONE = Span("·", GREEN)
+_SHADES = (Span("░", BLUE), Span("▒", PURPLE), Span("▓", AMBER), Span("█", RED))
+_KILLED = Span(MARKS["killed"].glyph, f"bold {RED}")
+_UNTESTED = Span(*MARKS["inconclusive"])
 _WIDEST_LABEL = 30
 
 
@@ -57,7 +57,7 @@ class Heat:
     def _show(self, value: float) -> str:
         return METRICS[self.metric].show(value, ROUND_HALF_UP)
 
-    def _shade(self, value: float) -> Run:
+    def _shade(self, value: float) -> Span:
         """By ratio, since losses differ by powers of ten."""
         if not value:
             return _NONE
@@ -79,8 +79,8 @@ class Heat:
         """`chosen` is a place in the sweep's cells. Cells grow to fill a width of `room`, and are `tall` lines high."""
         width = max(self._cell_width, min(20, (room - self._label_width) // len(columns)))
         more = ("‹ " if columns.start else "") + self._across + (" ›" if columns.stop < len(self.columns) else "")
-        heads = [Run(" " + clip(self.columns[column], width - 1), "bold") for column in columns]
-        lines = [[Run(" " * (self._label_width + 1) + more, MUTED)], [self._label(self._down, MUTED), *heads]]
+        heads = [Span(" " + clip(self.columns[column], width - 1), "bold") for column in columns]
+        lines = [[Span(" " * (self._label_width + 1) + more, MUTED)], [self._label(self._down, MUTED), *heads]]
         for row in rows:
             places = [row * len(self.columns) + column for column in columns]
             for line in range(tall):
@@ -89,24 +89,24 @@ class Heat:
                 lines.append([self._label(self.rows[row] if written else "", "bold"), *cells])
         return lines
 
-    def _label(self, text: str, style: str) -> Run:
-        return Run(clip(text, self._label_width - 1) + " ", style)
+    def _label(self, text: str, style: str) -> Span:
+        return Span(clip(text, self._label_width - 1) + " ", style)
 
     def _cell(self, place: int, chosen: bool, width: int, written: bool) -> Line:
         shade = _UNTESTED if self._is_untested(place) else self._shade(self._values[place])
         line = [
-            Run("▸" if chosen and written else " ", "bold"),
+            Span("▸" if chosen and written else " ", "bold"),
             shade._replace(text=shade.text * (2 + max(0, width - self._figure_width - 7))),
-            Run(f" {self._show(self._values[place])} ", "bold" if chosen else ""),
+            Span(f" {self._show(self._values[place])} ", "bold" if chosen else ""),
             *([_KILLED] if self._cells[place].kill_rate.value else []),
         ]
         line = [run._replace(action=f"choose({place})") for run in fit(line if written else line[:2], width)]
         return restyled(line, BAND) if chosen else line
 
     def legend(self) -> Line:
-        scale = [Run(f"   {self._show(self._least)} ", MUTED), *_SHADES, Run(f" {self._show(self._most)}", MUTED)]
-        killed = [Run("   "), _KILLED, Run(" " + say("budget.heat.some-killed"), MUTED)]
-        none = [_NONE, Run(" " + say("budget.heat.none"), MUTED)]
+        scale = [Span(f"   {self._show(self._least)} ", MUTED), *_SHADES, Span(f" {self._show(self._most)}", MUTED)]
+        killed = [Span("   "), _KILLED, Span(" " + say("budget.heat.some-killed"), MUTED)]
+        none = [_NONE, Span(" " + say("budget.heat.none"), MUTED)]
         if any(map(self._is_untested, range(len(self._cells)))):
-            none += [Run("   "), _UNTESTED, Run(" " + say("word.untested"), MUTED)]
+            none += [Span("   "), _UNTESTED, Span(" " + say("word.untested"), MUTED)]
         return [*none, *(scale if self._most else []), *killed]

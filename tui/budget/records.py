@@ -10,7 +10,7 @@ from sim.whatif.sweep import Sweep
 from sim.whatif.sweep.cell import Cell
 from sim.whatif.sweep.confidence import Estimate
 from tui.budget.figures import as_typed
-from tui.cli.tables import csv_text
+from tui.kit.spreadsheet import csv_text
 
 Record = dict[str, Any]
 

@@ -6,15 +6,15 @@ from typing import Annotated
 import typer
 
 from sim.course.drill.families import FAMILIES, Drill, deal
-from sim.course.progress import ProgressFile
 from sim.errors import InputError, located
 from sim.reading.names import choose
 from sim.reading.values import Count
 from tui.cli.options import AsJson
-from tui.cli.output import print_json, require_terminal
-from tui.cli.screen import Light, kept, show
+from tui.cli.screen import Light, show
 from tui.course.drill.seeds import seed_or_new
 from tui.course.drill.worksheet import answer_key, as_data, name_of, worksheet
+from tui.course.progress import open_progress
+from tui.kit.output import print_json, require_terminal
 from tui.text import say
 
 ON_A_SHEET, MOST = 20, 1000
@@ -39,7 +39,7 @@ def command(
     seed, families = seed_or_new(seed), [name for name in FAMILIES if name in named]
     if not (on_paper or answers or as_json):
         require_terminal("gracelab drill --print")
-        _practise(Drill(seed, kept(ProgressFile()), families), count, light)
+        _practise(Drill(seed, open_progress(), families), count, light)
         return
     questions = islice(deal(seed, families), count or ON_A_SHEET)
     if as_json:

@@ -9,7 +9,7 @@ from sim.errors import InputError, located
 from sim.reading.files import write_whole
 from sim.reading.names import printable
 from tui.cli.options import AsJson, Assignments, ScenarioOrTrace, Seed, open_trace, protect
-from tui.cli.output import print_json
+from tui.kit.output import print_json
 from tui.text import say
 
 FORMATS = {".html": "html", ".htm": "html", ".svg": "svg", ".json": "perfetto"}

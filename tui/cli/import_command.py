@@ -1,9 +1,8 @@
 """`gracelab import`"""
 
 import sys
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -11,14 +10,10 @@ from sim.errors import InputError, located
 from sim.reading.files import MEGABYTE, decode, read_text
 from sim.scenario.writing import inline
 from tui.cli.options import AsJson
-from tui.cli.output import print_json
+from tui.kit.output import print_json
 from tui.text import say
 
-if TYPE_CHECKING:
-    from sim.scenario.manifests.draft import Draft
-
 MAX_BYTES = 10 * MEGABYTE
-_TABLES = ("pod", "routing", "traffic.api", "service", "sidecar")
 
 
 def command(
@@ -27,11 +22,12 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     from sim.scenario.manifests.draft import draft_scenario  # `gracelab --help` has no need of PyYAML
+    from tui.manifests.printing import toml_lines
 
     if not files and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("cli.error.nothing-to-import")
     draft = draft_scenario(((name, _read(name)) for name in files or ["-"]), container)
-    toml = "\n".join(_lines(draft)) + "\n"
+    toml = "\n".join(toml_lines(draft)) + "\n"
     if as_json:
         entries = [entry._asdict() | {"note": say(entry.note)} for entry in draft.entries]
         print_json({"title": draft.title, "set": draft.changes, "entries": entries, "toml": toml})
@@ -50,15 +46,3 @@ def _read(name: str) -> str:
         if len(content) > MAX_BYTES:
             raise InputError("error.file.too-large", limit=MAX_BYTES // MEGABYTE)
         return decode(content)
-
-
-def _lines(draft: "Draft") -> Iterator[str]:
-    yield from (f"# {line}" for line in say("import.heading").splitlines())
-    yield f"title = {inline(draft.title)}"
-    for table in _TABLES:
-        entries = [entry for entry in draft.entries if entry.key.rpartition(".")[0] == table]
-        if entries:
-            yield f"\n[{table}]"
-        for entry in entries:
-            assignment = f"{entry.key.rpartition('.')[2]} = {inline(entry.value)}"
-            yield f"{assignment:<28}  # {say(f'import.origin.{entry.origin}', note=entry.note)}"

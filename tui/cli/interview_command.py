@@ -5,19 +5,19 @@ from typing import Annotated
 import typer
 
 from sim.course.interview.case import draw_case
-from sim.course.interview.sitting import Sitting
-from sim.course.progress import ProgressFile
+from sim.course.interview.sitting import USUAL_MINUTES, Sitting
 from sim.errors import located
 from sim.reading.values import Count
 from tui.cli.options import AsJson
-from tui.cli.output import print_json, require_terminal
-from tui.cli.screen import Light, kept, show
+from tui.cli.screen import Light, show
 from tui.course.drill.seeds import seed_or_new
 from tui.course.drill.worksheet import WIDTH, plain_text
 from tui.course.interview import sheets
+from tui.course.progress import open_progress
+from tui.kit.output import print_json, require_terminal
 from tui.text import say
 
-USUAL_MINUTES, MOST_MINUTES = 20, 600
+MOST_MINUTES = 600
 
 
 def command(
@@ -40,9 +40,9 @@ def command(
 
 
 def _sit(sitting: Sitting, light: bool) -> None:
-    from tui.course.interview.room import open_interview
+    from tui.course.interview.stages import open_interview
 
-    show(open_interview(sitting, kept(ProgressFile())), light)
+    show(open_interview(sitting, open_progress()), light)
     if sitting.has_ended:  # the screen is gone, and the levels to revisit are commands to copy
         print(*plain_text(sheets.score_page(sitting, WIDTH)), sep="\n")
         print("", say("interview.score.again"), f"gracelab interview --seed {sitting.case.seed} --print", sep="\n")

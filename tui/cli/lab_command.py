@@ -9,15 +9,16 @@ import typer
 from sim.errors import InputError
 from sim.lab import Lab, built_in_labs, load_lab
 from sim.lab.loading import LABS, run_lab_file
+from sim.lab.sandbox import Sandbox
 from sim.reading.ledger import open_for_editing
 from sim.scenario.loading import find
 from tui.cli import status
 from tui.cli.options import AsJson
-from tui.cli.output import print_json, progress
 from tui.cli.screen import Light, show
+from tui.kit.output import print_json, progress
 from tui.lab.printing import print_comparison, print_lab, print_list
+from tui.lab.words import lab_title
 from tui.text import say
-from tui.text.steps import lab_title
 
 
 def _complete(incomplete: str) -> list[str]:
@@ -57,13 +58,15 @@ def _list(as_json: bool) -> None:
 
 
 def _open(source: str | None, light: bool) -> None:
-    from tui.screens.lab import LabScreen
+    from tui.lab.screen import LabScreen
 
     lab = Lab(())
     if source is not None:
         lab = load_lab(source)
         open_for_editing(find(source, LABS))
-    show(LabScreen(lab), light)
+    with progress(say("kit.running")) as on_progress:
+        sandbox = Sandbox(lab, on_progress)
+    show(LabScreen(sandbox), light)
 
 
 def _compare(lab: Lab, as_json: bool) -> None:

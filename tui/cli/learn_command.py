@@ -10,9 +10,10 @@ from sim.course.progress import ProgressFile
 from sim.errors import InputError, located
 from sim.reading.names import choose
 from tui.cli.options import AsJson
-from tui.cli.output import require_terminal
-from tui.cli.screen import Light, kept, show
+from tui.cli.screen import Light, show
 from tui.course.printing import print_levels, starter_file
+from tui.course.progress import open_progress
+from tui.kit.output import require_terminal
 from tui.text import say
 
 
@@ -46,4 +47,4 @@ def command(
     require_terminal()
     from tui.course.map import MapScreen
 
-    show(MapScreen(kept(ProgressFile()), path, level), light)
+    show(MapScreen(open_progress(), path, level), light)

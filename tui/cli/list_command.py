@@ -7,8 +7,8 @@ from rich.text import Text
 
 from sim.scenario.loading import built_in
 from tui.cli.options import AsJson
-from tui.cli.output import console, print_json
-from tui.marks import BLUE
+from tui.kit.marks import BLUE
+from tui.kit.output import console, print_json
 from tui.text import say
 from tui.text.labels import title_of
 

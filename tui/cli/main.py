@@ -104,6 +104,6 @@ def _root() -> Callable[..., None]:
             print("gracelab", import_module("importlib.metadata").version("gracelab"))
             raise typer.Exit
         if context.invoked_subcommand is None:
-            import_module("tui.cli.play_command").command()
+            import_module("tui.cli.home_command").command()
 
     return root

@@ -8,8 +8,8 @@ from sim.reading.files import SHIPPED
 from sim.reading.ledger import open_for_editing
 from sim.scenario.loading import FIRST, find
 from tui.cli.options import Assignments, ScenarioOrTrace, Seed, open_trace, saved_trace
-from tui.cli.output import require_terminal
 from tui.cli.screen import Light, show
+from tui.kit.output import require_terminal
 from tui.text import say
 
 
@@ -23,11 +23,11 @@ def command(
     trace = open_trace(source, assignments, seed)
     require_terminal()
     if present:
-        from tui.screens.present import PresentScreen
+        from tui.replay.present import PresentScreen
 
         show(PresentScreen(trace), light)
     else:
-        from tui.screens.replay import ReplayScreen
+        from tui.replay.screen import ReplayScreen
 
         if not saved_trace(source):  # a scenario must never take the place of a trace
             open_for_editing(find(source, SHIPPED))

@@ -12,7 +12,7 @@ from sim.reading.files import write_whole
 from sim.scenario.durations import read_duration, write_duration
 from tui.cli import status
 from tui.cli.options import AsJson, Assignments, Seed, changes_of, complete_scenario, open_scenario, protect
-from tui.cli.output import print_json
+from tui.kit.output import print_json
 from tui.text import say
 
 Words = Annotated[

@@ -5,13 +5,15 @@ from typing import Annotated
 import typer
 
 import sim
+from sim.analysis.checks import failed_checks
 from sim.errors import InputError, located
 from sim.scenario.schema import Scenario
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND
+from tui.cli import status
 from tui.cli.options import AsJson, Assignments, SaveTo, ScenarioName, Seed, open_scenario, protect
-from tui.cli.output import console, progress
-from tui.cli.report import finish
+from tui.kit.output import console, print_json, progress
+from tui.run.printing import print_run
 from tui.text import say
 
 
@@ -29,7 +31,15 @@ def command(
             raise InputError("cli.error.speed-without-real")
     protect(save)
     loaded = open_scenario(scenario, assignments, seed)
-    finish(run_for_real(loaded, 1 if speed is None else speed) if real else sim.simulate(loaded), save, as_json)
+    trace = run_for_real(loaded, 1 if speed is None else speed) if real else sim.simulate(loaded)
+    if save:
+        sim.save_trace(trace, save)
+    if as_json:
+        print_json(sim.summarize(trace))
+    else:
+        print_run(trace)
+    if failed_checks(trace):
+        raise typer.Exit(status.FAILED)
 
 
 def run_for_real(scenario: Scenario, speed: float) -> Trace:

@@ -4,27 +4,19 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sim.reading.ledger import note_output
 from tui.text import say
 
 if TYPE_CHECKING:
     from textual.screen import Screen
 
-    from sim.course.progress import ProgressFile
 
 Light = Annotated[bool, typer.Option("--light/--dark", help=say("replay.option.light"))]
 
 
 def show(screen: "Screen[Any]", light: bool) -> None:
-    from tui.app import GracelabApp
+    from tui.kit.app import GracelabApp
 
     app = GracelabApp(screen, light=light)
     app.run()
     if app.return_code:  # raised only now, when the terminal is back as it was
         raise app.crash or RuntimeError("the screen stopped with the error above")
-
-
-def kept(progress: "ProgressFile") -> "ProgressFile":
-    """A level can open the replay or the lab, whose save dialogs must not replace the learner's progress."""
-    note_output(progress.path)
-    return progress

@@ -8,9 +8,9 @@ import typer
 from sim.errors import InputError, located
 from sim.reading.names import choose
 from tui.cli.options import AsJson, Assignments, ScenarioName, Seed, open_scenario
-from tui.cli.output import console, print_json, progress, require_terminal
 from tui.cli.screen import Light, show
 from tui.cli.status import INCONCLUSIVE
+from tui.kit.output import console, print_json, progress, require_terminal
 from tui.text import say
 
 Workers = Annotated[int | None, typer.Option("--jobs", metavar="N", help=say("budget.option.jobs"))]
@@ -55,7 +55,7 @@ def command(
     elif as_csv:
         sys.stdout.write(sweep_csv(result))
     elif in_screen:
-        from tui.screens.sweep import SweepScreen
+        from tui.budget.screen import SweepScreen
 
         show(SweepScreen(result, metric), light)
     else:

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from tui.cli.options import AsJson, Assignments, ScenarioName, Seed, open_scenario, protect
-from tui.cli.output import console, print_json, progress
 from tui.cli.status import INCONCLUSIVE
 from tui.cli.sweep_command import Workers
-from tui.marks import MARKS
+from tui.kit.marks import MARKS
+from tui.kit.output import console, print_json, progress
 from tui.text import say
 
 

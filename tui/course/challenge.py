@@ -1,22 +1,25 @@
 """The screen of a repair or a break: change settings, run, and read what that caused."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import ClassVar
 
 from textual.widget import Widget
 
 from sim.analysis.checks import run_checks
 from sim.course.challenge import Attempt, Challenge
+from sim.course.setups import changed
 from sim.errors import InputError
 from sim.scenario.settings import Setting
 from sim.trace.trace import Trace
 from tui.course import words
 from tui.course.level_screen import LevelScreen, Remark, Sitting, hint_remark
-from tui.course.stages import stage_for
-from tui.marks import BLUE
+from tui.course.stages import size_of_setup, stage_for
+from tui.kit.lines import MUTED, Span, glyph
+from tui.kit.marks import BLUE
+from tui.kit.settings_form import NOTES, SettingsForm
+from tui.kit.work import run_work
 from tui.text import say
-from tui.widgets.lines import MUTED, Run, glyph
-from tui.widgets.settings_form import NOTES, SettingsForm
 
 MOST_ROWS = 6  # of knobs on a small terminal; the list scrolls
 MANY = 4  # knobs. From so many on, and in a lab, the notes on the chosen one give up a row
@@ -64,29 +67,33 @@ class ChallengeScreen(LevelScreen):
         self.tell(*self._verdict())
         self.offer(*(["select"] if knobs > 1 else []), "change", "run", "hint", "solution", "replay")
 
-    def on_settings_form_changed(self, changed: SettingsForm.Changed) -> None:
-        key = self._keys_by_label[changed.key]
+    def on_settings_form_changed(self, change: SettingsForm.Changed) -> None:
+        key = self._keys_by_label[change.key]
         limit = self._challenge.limits[key]
-        self._held[key] = held = limit.read(changed.written)
+        self._held[key] = held = limit.read(change.written)
         self._form.show(self._settings())
         meaning = words.meaning_of(limit, held)
         prompt = say("course.try-meaning", value=limit.show(held), meaning=meaning) if meaning else say("course.try")
         stale = (remark._replace(style=MUTED) for remark in self._verdict())
-        self.tell(Remark(Run("▶", BLUE, "screen.go_on"), prompt), *stale)
+        self.tell(Remark(Span("▶", BLUE, "screen.go_on"), prompt), *stale)
 
     def action_go_on(self) -> None:
         if self.finished:
             super().action_go_on()
             return
         try:
-            self._attempt = attempt = self._challenge.judge(self._held)
-        except InputError as error:  # each value is allowed, but together they make no sense
+            size = size_of_setup(changed(self._challenge.setup, held := dict(self._held)))
+        except InputError as error:  # Each value is allowed, but together they make no sense.
             self._form.refuse(error)
-            return
+        else:
+            run_work(self, say("kit.running"), size, lambda _: self._challenge.judge(held), partial(self._judged, held))
+
+    def _judged(self, held: dict[str, object], attempt: Attempt) -> None:
+        self._attempt = attempt
         self.record(attempt.solved)
         self._stage.show(attempt.run)
         if attempt.solved:
-            changes = words.changes_text(self._challenge, self._held)
+            changes = words.changes_text(self._challenge, held)
             solved = Remark(glyph("pass"), say(f"course.solved.{self.level.kind}", changes=changes), "bold")
             self.finish(solved, *self._outcome(attempt))
         else:
@@ -101,19 +108,19 @@ class ChallengeScreen(LevelScreen):
             failed = words.evidence_of(attempt.unmet_checks)
             text = say("course.goal.failing", goal=checks, count=len(failed)) if failed else checks
             yield Remark(glyph("fail" if failed else "pass"), say("course.goal.line", goal=text))
-            yield from (Remark(Run("  ·", MUTED), each) for each in failed)
+            yield from (Remark(Span("  ·", MUTED), each) for each in failed)
         else:
             yield from self._outcome(attempt)
 
     def _outcome(self, attempt: Attempt) -> Iterator[Remark]:
         """How the run ended; in a lab, what came of the step that the learner chose."""
         if trace := attempt.run.trace:
-            yield Remark(Run(" "), words.ending_of(trace))
+            yield Remark(Span(" "), words.ending_of(trace))
             if not attempt.solved:
                 taught = {name: check for name, check in run_checks(trace).items() if name in self.level.teaches}
-                yield from (Remark(Run("  ·", MUTED), each) for each in words.evidence_of(taught))
+                yield from (Remark(Span("  ·", MUTED), each) for each in words.evidence_of(taught))
         if outcome := self._challenge.deciding_step(attempt):
-            yield Remark(Run(" "), say(outcome.rule))
+            yield Remark(Span(" "), say(outcome.rule))
 
     def action_hint(self) -> None:
         """The author's hints, and last the names of the settings that the solution changes."""

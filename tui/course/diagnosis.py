@@ -10,10 +10,10 @@ from sim.trace.trace import Trace
 from sim.units import SECOND, Micros
 from tui.course.choosing import ChoosingScreen
 from tui.course.level_screen import Remark, Sitting
-from tui.marks import BLUE
+from tui.kit.lines import MUTED, Line, Span, fit, glyph, hanging
+from tui.kit.marks import BLUE
+from tui.kit.page import Page
 from tui.text import say
-from tui.widgets.lines import MUTED, Line, Run, fit, glyph, hanging
-from tui.widgets.page import Page
 
 DELETED_AT = 14 * 3600 * SECOND  # production shows the time of day
 
@@ -54,9 +54,9 @@ def write_evidence(evidence: Evidence, width: int) -> list[Line]:
 
 
 def _section(name: str, clues: list[Clue], width: int) -> list[Line]:
-    lines = [line for at, text in clues for line in hanging([Run(f" {_clock(at)} ", MUTED)], say(text), width)]
-    nothing = [Run(" " + say("course.evidence.nothing"), MUTED)]
-    return [[Run(" " + say(f"course.evidence.{name}"), f"bold {BLUE}")], *(lines or [nothing])]
+    lines = [line for at, text in clues for line in hanging([Span(f" {_clock(at)} ", MUTED)], say(text), width)]
+    nothing = [Span(" " + say("course.evidence.nothing"), MUTED)]
+    return [[Span(" " + say(f"course.evidence.{name}"), f"bold {BLUE}")], *(lines or [nothing])]
 
 
 def _clock(at: Micros) -> str:

@@ -12,15 +12,16 @@ from textual.widget import Widget
 from sim.course.level import Level
 from sim.course.progress import ProgressFile
 from sim.trace.trace import Trace
-from tui.course.drawing import Drawing
+from tui.course.progress import show_notices
 from tui.course.words import heading, prose
-from tui.marks import AMBER, BLUE, GREEN
-from tui.screens.help import HelpScreen
-from tui.screens.replay import ReplayScreen
+from tui.kit.drawing import Drawing
+from tui.kit.help import HelpScreen
+from tui.kit.key_hints import Hint, KeyHints
+from tui.kit.lines import MUTED, Line, Span, hanging, spread
+from tui.kit.marks import AMBER, BLUE, GREEN
+from tui.kit.page import Page
+from tui.replay.screen import open_replay
 from tui.text import say
-from tui.widgets.key_hints import Hint, KeyHints
-from tui.widgets.lines import MUTED, Line, Run, hanging, spread
-from tui.widgets.page import Page
 
 # Textual's names for the keys of each action. The catalogue says what they do.
 KEYS = {
@@ -43,22 +44,17 @@ KEYS = {
 
 
 class Remark(NamedTuple):
-    mark: Run
+    mark: Span
     text: str
     style: str = ""
 
 
 def hint_remark(text: str) -> Remark:
-    return Remark(Run("?", f"bold {AMBER}"), text, AMBER)
+    return Remark(Span("?", f"bold {AMBER}"), text, AMBER)
 
 
 def worded(*actions: str) -> list[Hint]:
     return [(KEYS[action], say(f"course.key.{action}")) for action in actions]
-
-
-def show_notices(screen: Widget, file: ProgressFile) -> None:
-    for notice in file.take_notices():
-        screen.notify(say(notice), severity="warning", timeout=15, markup=False)
 
 
 class Sitting(NamedTuple):
@@ -108,16 +104,16 @@ class LevelScreen(Screen[int | None]):
         stage, self._control = self.parts()
         yield Drawing(self._draw_heading, classes="heading")
         with VerticalScroll(classes="task", can_focus=False):
-            yield Page(lambda width: hanging([Run(" ")], prose(self.level.task), width - 1))
+            yield Page(lambda width: hanging([Span(" ")], prose(self.level.task), width - 1))
         yield stage
         yield Vertical(self._control, VerticalScroll(self._voice, classes="voice", can_focus=False), classes="desk")
         yield self._keys
 
     def _draw_heading(self, width: int, height: int) -> list[Line]:
         kind, sitting = say(f"course.kind.{self.level.kind}"), self.sitting
-        left = [Run(f" {kind} ", f"bold reverse {BLUE}"), Run(f" {heading(self.level)}", "bold")]
-        solved = Run("✓ " if sitting.progress.progress.has_solved(self.level.place) else "", GREEN)
-        return [spread(left, [solved, Run(f"{sitting.position}/{sitting.total} ", MUTED)], width)]
+        left = [Span(f" {kind} ", f"bold reverse {BLUE}"), Span(f" {heading(self.level)}", "bold")]
+        solved = Span("✓ " if sitting.progress.progress.has_solved(self.level.place) else "", GREEN)
+        return [spread(left, [solved, Span(f"{sitting.position}/{sitting.total} ", MUTED)], width)]
 
     def tell(self, *remarks: Remark) -> None:
         self._remarks = list(remarks)
@@ -132,7 +128,7 @@ class LevelScreen(Screen[int | None]):
         return [
             line
             for mark, text, style in self._remarks
-            for line in hanging([Run(" "), mark, Run(" ")], text, width - 1, style)
+            for line in hanging([Span(" "), mark, Span(" ")], text, width - 1, style)
         ]
 
     def record(self, solved: bool) -> None:
@@ -147,15 +143,15 @@ class LevelScreen(Screen[int | None]):
         self.offer("next", "again", "replay")
 
     def _closing_words(self) -> Iterator[Remark]:
-        gap = Remark(Run(" "), "")
+        gap = Remark(Span(" "), "")
         if self.solution_shown:
-            yield Remark(Run(" "), say("course.shown-not-counted"), MUTED)
+            yield Remark(Span(" "), say("course.shown-not-counted"), MUTED)
         if lesson := prose(self.level.lesson):
-            yield from (gap, Remark(Run("★", AMBER), lesson, "bold"))
+            yield from (gap, Remark(Span("★", AMBER), lesson, "bold"))
         if following := self.sitting.following:
             yield from (
                 gap,
-                Remark(Run("→", BLUE, "screen.go_on"), say("course.next", level=heading(following)), MUTED),
+                Remark(Span("→", BLUE, "screen.go_on"), say("course.next", level=heading(following)), MUTED),
             )
 
     def action_go_on(self) -> None:
@@ -167,7 +163,7 @@ class LevelScreen(Screen[int | None]):
 
     def action_replay(self) -> None:
         if trace := self.trace_to_replay():
-            self.app.push_screen(ReplayScreen(trace))
+            open_replay(self, trace)
 
     def action_scroll(self, direction: int) -> None:
         for box in self.query(VerticalScroll):

@@ -10,28 +10,30 @@ from textual.screen import Screen
 from sim.course.catalogue import levels
 from sim.course.challenge import Challenge
 from sim.course.level import Level
-from sim.course.opening import open_level
+from sim.course.opening import Puzzle, open_level
 from sim.course.progress import ProgressFile
 from sim.course.walkthrough import Walkthrough
 from tui.course.challenge import ChallengeScreen
 from tui.course.diagnosis import DiagnosisScreen
-from tui.course.drawing import Drawing
-from tui.course.level_screen import LevelScreen, Sitting, show_notices
+from tui.course.level_screen import LevelScreen, Sitting
+from tui.course.progress import show_notices
+from tui.course.stages import size_of_setup
 from tui.course.walkthrough import WalkthroughScreen
 from tui.course.words import chapter_title, prose, standing
-from tui.marks import BLUE, GREEN
-from tui.screens.help import HelpScreen
+from tui.kit.cursor import Cursor
+from tui.kit.drawing import Drawing
+from tui.kit.help import HelpScreen
+from tui.kit.key_hints import Hint, KeyHints
+from tui.kit.lines import FAINT, MUTED, Line, Span, clip, glyph, hanging, spread
+from tui.kit.marks import BLUE, GREEN
+from tui.kit.work import run_work
 from tui.text import say
-from tui.widgets.cursor import Cursor
-from tui.widgets.key_hints import Hint, KeyHints
-from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, glyph, hanging, spread
 
 BAR = 20  # cells
 WIDEST = 90
 
 
-def screen_for(level: Level, sitting: Sitting) -> LevelScreen:
-    puzzle = open_level(level)
+def screen_for(puzzle: Puzzle, sitting: Sitting) -> LevelScreen:
     if isinstance(puzzle, Walkthrough):
         return WalkthroughScreen(puzzle, sitting)
     return ChallengeScreen(puzzle, sitting) if isinstance(puzzle, Challenge) else DiagnosisScreen(puzzle, sitting)
@@ -98,14 +100,14 @@ class MapScreen(Screen[None]):
 
     def _draw_heading(self, width: int, height: int) -> list[Line]:
         solved, total = sum(self._progress.progress.has_solved(each.place) for each in self._levels), len(self._levels)
-        left = [Run(" gracelab ", f"bold reverse {BLUE}"), Run(" " + say(f"course.path.{self._path}"), "bold")]
-        bar = [Run("━" * (BAR * solved // total), GREEN), Run("─" * (BAR - BAR * solved // total), FAINT)]
-        return [spread(left, [*bar, Run(f" {say('course.solved-of', solved=solved, total=total)} ", MUTED)], width)]
+        left = [Span(" gracelab ", f"bold reverse {BLUE}"), Span(" " + say(f"course.path.{self._path}"), "bold")]
+        bar = [Span("━" * (BAR * solved // total), GREEN), Span("─" * (BAR - BAR * solved // total), FAINT)]
+        return [spread(left, [*bar, Span(f" {say('course.solved-of', solved=solved, total=total)} ", MUTED)], width)]
 
     def _draw_welcome(self, width: int, height: int) -> list[Line]:
         through = self._path != "one" and all(each.place in self._progress.progress.levels for each in self._levels)
         text = say("course.welcome.through") if through else say(f"course.welcome.{self._path}")
-        return hanging([Run(" ")], text, width - 1, GREEN if through else MUTED)
+        return hanging([Span(" ")], text, width - 1, GREEN if through else MUTED)
 
     def _draw_list(self, width: int, height: int) -> list[Line]:
         return [self._draw_row(index, min(width, WIDEST)) for index in self._cursor.visible(height)]
@@ -113,14 +115,14 @@ class MapScreen(Screen[None]):
     def _draw_row(self, index: int, width: int) -> Line:
         level = self._rows[index]
         if isinstance(level, str):
-            return [Run(f" {level}", f"bold {BLUE}")]
-        left = [Run(" "), glyph(standing(level, self._progress.progress)), Run(f" {level.number:<4}", MUTED)]
-        kind = Run(clip(say(f"course.kind.{level.kind}"), 13), MUTED)
-        line = spread([*left, Run(prose(level.title))], [kind], width - 2)
+            return [Span(f" {level}", f"bold {BLUE}")]
+        left = [Span(" "), glyph(standing(level, self._progress.progress)), Span(f" {level.number:<4}", MUTED)]
+        kind = Span(clip(say(f"course.kind.{level.kind}"), 13), MUTED)
+        line = spread([*left, Span(prose(level.title))], [kind], width - 2)
         return self._cursor.row(index, line, width, "screen.pick")
 
     def _draw_preview(self, width: int, height: int) -> list[Line]:
-        return hanging([Run(" ")], prose(self._levels[self._chosen].task), width - 1)
+        return hanging([Span(" ")], prose(self._levels[self._chosen].task), width - 1)
 
     def action_move(self, by: int) -> None:
         self._chosen = max(0, min(len(self._levels) - 1, self._chosen + by))
@@ -139,7 +141,12 @@ class MapScreen(Screen[None]):
     def action_open(self) -> None:
         index, following = self._chosen, self._levels[self._chosen + 1 : self._chosen + 2]
         sitting = Sitting(self._progress, index + 1, len(self._levels), following[0] if following else None)
-        self.app.push_screen(screen_for(self._levels[index], sitting), self._came_back)
+        level = self._levels[index]
+
+        def opened(puzzle: Puzzle) -> None:
+            self.app.push_screen(screen_for(puzzle, sitting), self._came_back)
+
+        run_work(self, say("kit.running"), size_of_setup(level.setup()), lambda _: open_level(level), opened)
 
     def _came_back(self, move: int | None) -> None:
         if move is not None and self._chosen + move < len(self._levels):

@@ -13,11 +13,11 @@ from sim.lab import Lab, lab_to_toml
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import differences, settings
 from sim.scenario.writing import inline
-from tui.cli.output import console, marked, print_json
 from tui.course.words import chapter_title, checks_goal, claim_text, heading, prose, standing
-from tui.marks import BLUE, GREY
+from tui.kit.lines import wrap
+from tui.kit.marks import BLUE, GREY
+from tui.kit.output import console, marked, print_json
 from tui.text import say
-from tui.widgets.lines import wrap
 
 COMMENT_WIDTH = 98
 

@@ -13,7 +13,7 @@ from textual.widget import Widget
 from textual.widgets import OptionList, Static
 from textual.widgets.option_list import Option
 
-from tui.marks import GREY, MARKS
+from tui.kit.marks import GREY, MARKS
 
 
 class Question(Widget):

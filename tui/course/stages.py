@@ -7,7 +7,8 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 
 from sim.analysis.narration import describe
 from sim.course.level import Level
-from sim.course.setups import Run as LevelRun
+from sim.course.setups import Run, Setup
+from sim.lab import Lab
 from sim.message import Message
 from sim.protocol.kubelet import MINIMUM_AFTER_SIGNAL
 from sim.trace.events import APP
@@ -15,22 +16,24 @@ from sim.trace.processes import ProcessTable
 from sim.trace.state import Moment, moment_at, moment_of
 from sim.trace.trace import Trace
 from sim.units import show_time
-from tui.course.drawing import Drawing
+from tui.kit.drawing import Drawing
+from tui.kit.lanes.picture import arrange
+from tui.kit.lanes.widget import Lanes
+from tui.kit.lines import FAINT, MUTED, Line, Span, fit, hanging, spread
+from tui.kit.marks import AMBER
+from tui.kit.player import FRAME
+from tui.kit.playhead import Playhead
+from tui.kit.work import size_of
 from tui.lab.panels import notes_on_threads
-from tui.lanes.picture import arrange
-from tui.marks import AMBER
+from tui.lab.threads import ThreadsView
+from tui.lab.words import describe_step
 from tui.replay.header import countdown
-from tui.replay.player import FRAME
-from tui.replay.playhead import Playhead
 from tui.text import say
-from tui.text.steps import describe_step
-from tui.widgets.lanes import Lanes
-from tui.widgets.lines import FAINT, MUTED, Line, Run, fit, hanging, spread
-from tui.widgets.threads_view import ThreadsView
 
 # However long a stretch of the run is, it plays in little more than a second.
 FRAMES = 30
 AXIS_ROWS = 2
+LAB_STEP = 20  # A step of a lab costs about as much as so many requests.
 DISPENSABLE = ("child", "job", "routing", "unserved", "in-flight")
 
 
@@ -43,7 +46,7 @@ class PodStage(Vertical):
         about = {group for group in ("job", "child") if any(group in topic for topic in level.teaches)}
         self._dispensable = [group for group in DISPENSABLE if group not in about]
         self._take(trace)
-        self._lanes = Lanes(self.playhead, self.playhead.moment, hide_future=True)
+        self._lanes = Lanes(self.playhead, self.playhead.moment, future="hidden")
         self._lanes.display = False  # until it is known how many fit
         self._log = Drawing(self._draw_log)
         self._frames: deque[Moment] = deque()
@@ -83,7 +86,7 @@ class PodStage(Vertical):
         self._lanes.allow(room)
         self._lanes.display = True
 
-    def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
+    def show(self, run: Run, until: Moment | None = None, *, asking: bool = False) -> None:
         """Play on to `until`, or to the end. Another run, or an earlier moment, plays from the start."""
         if run.trace and run.trace is not self.playhead.trace:
             self._take(run.trace)
@@ -120,17 +123,17 @@ class PodStage(Vertical):
         if past and past[-1][0] < now.at and not self._frames:  # it has stopped between two events
             past.append((now.at, Message("course.in-flight", count=self.playhead.tally.at(now)["in_flight"])))
         lines = [
-            [Run(f"{show_time(at):>9}  ", MUTED), Run(say(text), "" if text is past[-1][1] else MUTED)]
+            [Span(f"{show_time(at):>9}  ", MUTED), Span(say(text), "" if text is past[-1][1] else MUTED)]
             for at, text in past[-height:]
         ]
-        newest = spread(lines[-1] if lines else [], [Run(" "), countdown(self.playhead), Run(" ")], width)
+        newest = spread(lines[-1] if lines else [], [Span(" "), countdown(self.playhead), Span(" ")], width)
         return [*(fit(line, width) for line in lines[:-1]), newest]
 
 
 class LabStage(Horizontal):
     """The steps so far, beside the process as they have left it."""
 
-    def __init__(self, run: LevelRun) -> None:
+    def __init__(self, run: Run) -> None:
         super().__init__(classes="stage")
         self._run, self._done, self._asking = run, 0, False
         self._steps, self._threads = Drawing(self._draw_steps), ThreadsView()
@@ -139,7 +142,7 @@ class LabStage(Horizontal):
     def compose(self) -> ComposeResult:
         yield from (self._steps, self._window)
 
-    def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
+    def show(self, run: Run, until: Moment | None = None, *, asking: bool = False) -> None:
         """While `asking`, the next step is in sight too."""
         self._run, self._done, self._asking = run, until.at if until else len(run.steps), asking
         process = ProcessTable(event for event in run.events if event.at <= self._done)[APP]
@@ -151,12 +154,16 @@ class LabStage(Horizontal):
     def _draw_steps(self, width: int, height: int) -> list[Line]:
         lines, last = [], self._done + self._asking
         for number in range(max(1, last - height + 1), last + 1):
-            mark = Run(" ? " if self._asking and number == last else "   ", f"bold {AMBER}")
+            mark = Span(" ? " if self._asking and number == last else "   ", f"bold {AMBER}")
             style = MUTED if number < last else f"bold {AMBER}" if self._asking else ""
             text = describe_step(self._run.steps[number - 1].step)
-            lines += hanging([mark, Run(f"{number:>2} ", FAINT)], text, width, style)
+            lines += hanging([mark, Span(f"{number:>2} ", FAINT)], text, width, style)
         return lines[-height:]
 
 
-def stage_for(run: LevelRun, level: Level) -> PodStage | LabStage:
+def stage_for(run: Run, level: Level) -> PodStage | LabStage:
     return PodStage(run.trace, level) if run.trace else LabStage(run)
+
+
+def size_of_setup(setup: Setup) -> float:
+    return LAB_STEP * len(setup.steps) if isinstance(setup, Lab) else size_of(setup)

@@ -8,8 +8,8 @@ from tui.course.choosing import ChoosingScreen
 from tui.course.level_screen import Remark, Sitting
 from tui.course.stages import stage_for
 from tui.course.words import claim_text, prose
+from tui.kit.lines import glyph
 from tui.text import say
-from tui.widgets.lines import glyph
 
 
 class WalkthroughScreen(ChoosingScreen):

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from sim.analysis.lanes import Lane, Mark, Span, Timeline
-from sim.analysis.level import Level
+from sim.analysis.gauge import Gauge
+from sim.analysis.lanes import Lane, Mark, Period, Timeline
 from sim.units import Micros, show_time
-from tui.lanes.looks import LEVELS, LIMITS, POINTS, SPANS
-from tui.lanes.picture import arrange
-from tui.lanes.scale import Scale, tick_label
+from tui.kit.lanes.looks import LEVELS, LIMITS, POINTS, SPANS
+from tui.kit.lanes.picture import arrange
+from tui.kit.lanes.scale import Scale, tick_label
 from tui.text import say
 
 WIDTH, LEFT, RIGHT = 1280, 170, 1216
@@ -122,7 +122,7 @@ class Drawing:
                 last[mark.kind] = self.x(mark.at)
                 yield mark
 
-    def _spans(self, spans: Sequence[Span], middle: float, captions: "_Captions") -> None:
+    def _spans(self, spans: Sequence[Period], middle: float, captions: "_Captions") -> None:
         drawn_to, named = self.x(0), set()
         for span in spans:
             start, end = self.x(span.start), self.x(span.end)
@@ -141,7 +141,7 @@ class Drawing:
                     self.words += captions.place(start, label, colour, ["start"])
             named.add(span.kind)
 
-    def _level(self, lane: Lane, level: Level, top: float, floor: float) -> None:
+    def _level(self, lane: Lane, level: Gauge, top: float, floor: float) -> None:
         peaks, colour = level.peaks(self._end, RIGHT - LEFT), LEVELS[lane.group]
         outline, before = [f"M{LEFT} {floor:.1f}"], 0
         for x, count in enumerate([*peaks, 0], LEFT):

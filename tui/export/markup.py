@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from sim.analysis.headline import headline_of
 from sim.trace.trace import Trace
-from tui.marks import MARKS
+from tui.kit.marks import MARKS
 from tui.text import language, say
 from tui.text.labels import source_of, title_of, verdict_line
 

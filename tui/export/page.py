@@ -13,7 +13,7 @@ from sim.trace.trace import Trace
 from sim.units import SECOND, show_time
 from tui.export.drawing import WIDTH, Drawing
 from tui.export.markup import render
-from tui.marks import MARKS
+from tui.kit.marks import MARKS
 from tui.text import say
 
 STEPS = 600  # frames along the axis, besides one for each key moment

@@ -8,8 +8,8 @@ from sim.trace.requests import ENDS
 from sim.trace.trace import Trace
 from tui.export.drawing import Drawing
 from tui.export.markup import render
+from tui.kit.lines import clip
 from tui.text.labels import title_of
-from tui.widgets.lines import clip
 
 _ROOM = 522  # pixels between the heading and the counts
 _ROW = 64

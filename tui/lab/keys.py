@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
+from tui.kit.key_hints import Hint
 from tui.lab.marks import EVENT_MARKS
 from tui.text import say
-from tui.widgets.key_hints import Hint
 
 ORDERS = (
     *(("g", "hint.signal"), ("s", "hint.send"), ("b", "hint.block"), ("u", "hint.unblock"), ("a", "hint.action")),

@@ -3,7 +3,7 @@
 from sim.lab import Outcome
 from sim.lab.results import Returned
 from sim.trace.events import Kind
-from tui.marks import AMBER, GREEN, GREY, PURPLE, RED, Mark
+from tui.kit.marks import AMBER, GREEN, GREY, PURPLE, RED, Mark
 from tui.text import say
 
 HABIT = Mark("≈", PURPLE)

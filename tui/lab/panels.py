@@ -7,12 +7,12 @@ from textual import events
 from sim.lab import Outcome
 from sim.lab.sandbox import Sandbox
 from sim.trace.events import Kind
+from tui.kit.canvas import Canvas
+from tui.kit.lines import BAND, FAINT, MUTED, Line, Span, hanging, restyled, spread, width_of
+from tui.kit.marks import BLUE, Mark
 from tui.lab.marks import EVENT_MARKS, caveats_of, mark_of_return, marks_of
-from tui.marks import BLUE, Mark
+from tui.lab.words import describe_handlers, describe_return, describe_step, lab_title
 from tui.text import say
-from tui.text.steps import describe_handlers, describe_return, describe_step, lab_title
-from tui.widgets.canvas import Canvas
-from tui.widgets.lines import BAND, FAINT, MUTED, Line, Run, hanging, restyled, spread, width_of
 
 _ROOM_FOR_RULES = 24  # lines; with these, earlier steps keep their sentences
 
@@ -27,9 +27,9 @@ class Heading(Panel):
     def draw(self, width: int, height: int) -> list[Line]:
         lab = self.sandbox.lab
         title = lab_title(lab).replace("\n", " ") or lab.name or say("lab.screen.sandbox")
-        left = [Run(f" {say('lab.screen.name')}", f"bold {BLUE}"), Run(" · ", MUTED), Run(title, "bold")]
+        left = [Span(f" {say('lab.screen.name')}", f"bold {BLUE}"), Span(" · ", MUTED), Span(title, "bold")]
         place = say("lab.screen.place", at=self.sandbox.at, total=len(lab.steps))
-        return [spread(left, [Run(f"  {place} ", MUTED)], width)]
+        return [spread(left, [Span(f"  {place} ", MUTED)], width)]
 
 
 class StepList(Panel):
@@ -45,15 +45,15 @@ class StepList(Panel):
         return (taken[-max(1, height - min(len(ahead), height // 3)) :] + ahead)[:height]
 
     def _rule_under(self, number: int, width: int) -> list[Line]:
-        return hanging([Run(" " * 6)], say(self.sandbox.run.outcomes[number - 1].rule), width - 2, MUTED)
+        return hanging([Span(" " * 6)], say(self.sandbox.run.outcomes[number - 1].rule), width - 2, MUTED)
 
     def _line(self, number: int, width: int) -> Line:
         at, outcomes = self.sandbox.at, self.sandbox.run.outcomes
         label = f"{'▸' if number == at else ' '}{number or '':>{max(2, len(str(len(outcomes))))}} "
         text = describe_step(outcomes[number - 1].step) if number else say("lab.screen.start")
-        marks = [Run(*mark) for mark in marks_of(outcomes[number - 1])] if 0 < number <= at else []
-        left = [Run(label, f"bold {BLUE}" if number == at else MUTED), Run(text, "" if 0 < number <= at else MUTED)]
-        line = [run._replace(action=f"screen.go({number})") for run in spread(left, [*marks, Run(" ")], width)]
+        marks = [Span(*mark) for mark in marks_of(outcomes[number - 1])] if 0 < number <= at else []
+        left = [Span(label, f"bold {BLUE}" if number == at else MUTED), Span(text, "" if 0 < number <= at else MUTED)]
+        line = [run._replace(action=f"screen.go({number})") for run in spread(left, [*marks, Span(" ")], width)]
         return restyled(line, BAND) if number == at else line
 
     async def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
@@ -73,7 +73,7 @@ class Explanation(Panel):
         heading = f" {describe_step(outcome.step)} " if outcome and not self.notice else ""
         lines = [_rule(heading, width)]
         for mark, text, style in self._paragraphs(outcome):
-            lines += hanging([Run(f" {mark.glyph} ", mark.colour)] if mark else [Run(" ")], text, width - 1, style)
+            lines += hanging([Span(f" {mark.glyph} ", mark.colour)] if mark else [Span(" ")], text, width - 1, style)
         return lines
 
     def _paragraphs(self, outcome: Outcome | None) -> list[tuple[Mark | None, str, str]]:
@@ -85,8 +85,8 @@ class Explanation(Panel):
 
 
 def _rule(heading: str, width: int) -> Line:
-    line = [Run("──", FAINT), Run(heading, "bold")]
-    return [*line, Run("─" * max(0, width - width_of(line)), FAINT)]
+    line = [Span("──", FAINT), Span(heading, "bold")]
+    return [*line, Span("─" * max(0, width - width_of(line)), FAINT)]
 
 
 def notes_on_threads(outcome: Outcome | None) -> dict[str, list[Line]]:
@@ -96,7 +96,7 @@ def notes_on_threads(outcome: Outcome | None) -> dict[str, list[Line]]:
         return notes
 
     def note(thread: str, mark: Mark, text: str) -> None:
-        notes[thread].append([Run(f"{mark.glyph} {text}", f"bold {mark.colour}")])
+        notes[thread].append([Span(f"{mark.glyph} {text}", f"bold {mark.colour}")])
 
     handled = outcome.seen.handled
     for thread in {each.thread for each in handled}:

@@ -9,12 +9,12 @@ from rich.table import Table
 from rich.text import Text
 
 from sim.lab import Lab, LabRun
-from tui.cli.output import console, marked
+from tui.kit.lines import clip, wrap
+from tui.kit.marks import BLUE, GREY, MARKS
+from tui.kit.output import console, marked
 from tui.lab.marks import RACE, caveats_of, marks_of
-from tui.marks import BLUE, GREY, MARKS
+from tui.lab.words import describe_seen, describe_step, lab_title
 from tui.text import say
-from tui.text.steps import describe_seen, describe_step, lab_title
-from tui.widgets.lines import clip, wrap
 
 if TYPE_CHECKING:
     from sim.real.lab.agreement import LabComparison

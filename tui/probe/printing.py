@@ -6,18 +6,18 @@ from rich.console import Console
 from rich.text import Text
 
 from sim.analysis.headline import headline_of
-from sim.analysis.outside.findings import Finding
+from sim.analysis.probe.findings import Finding
 from sim.plan import Plan
 from sim.probe.run import Report, Result
 from sim.probe.trials import CONTROL, NAMES
 from sim.units import show_time
-from tui.cli.output import console, marked
-from tui.cli.report import checks, counts, heading, timeline
-from tui.marks import GREEN, GREY
+from tui.kit.lines import Span, glyph, hanging, to_text
+from tui.kit.marks import GREEN, GREY
+from tui.kit.output import console, marked
 from tui.probe import words
+from tui.run.printing import checks, counts, heading, timeline
 from tui.text import say
 from tui.text.labels import verdict_line
-from tui.widgets.lines import Run, glyph, hanging, to_text
 
 _WIDEST = 110
 _LABELS = 10  # cells
@@ -32,7 +32,7 @@ def print_trials(report: Report) -> None:
     for result in report.results:
         _print_trial(out, result.outcome, result.name, words.result_line(result))
         if causes := [finding.name for finding in result.findings] or list(words.failures(result)):
-            _print(out, [Run(" " * 21)], ", ".join(causes), GREY)
+            _print(out, [Span(" " * 21)], ", ".join(causes), GREY)
     out.print()
     _print_findings(out, report, name_trials=True)
     verdicts = Counter(["pass", *(result.verdict for result in report.results)])  # the control is the first
@@ -60,7 +60,7 @@ def _with_findings(report: Report, line: str) -> str:
 
 
 def _print_trial(out: Console, verdict: str, name: str, line: str) -> None:
-    head = [glyph(verdict), Run(f" {name:{max(map(len, NAMES))}}  ")]
+    head = [glyph(verdict), Span(f" {name:{max(map(len, NAMES))}}  ")]
     _print(out, head, line, GREY if verdict == "untested" else "")
 
 
@@ -82,10 +82,10 @@ def _print_finding(out: Console, finding: Finding, trial: str) -> None:
     out.print()
 
 
-def _label(word: str) -> list[Run]:
-    return [Run("  " + word + " " * (_LABELS - Text(word).cell_len), GREY)]
+def _label(word: str) -> list[Span]:
+    return [Span("  " + word + " " * (_LABELS - Text(word).cell_len), GREY)]
 
 
-def _print(out: Console, head: list[Run], text: str, style: str) -> None:
+def _print(out: Console, head: list[Span], text: str, style: str) -> None:
     for line in hanging(head, text, min(max(out.width, 40), _WIDEST), style):
         out.print(to_text(line), soft_wrap=True)

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 import sim
 from sim.analysis.checks import run_checks
-from sim.analysis.outside.findings import Finding
+from sim.analysis.probe.findings import Finding
 from sim.probe.run import Report, Result
 from sim.probe.trials import CONTROL
 from sim.units import to_seconds

@@ -10,7 +10,7 @@ from sim.errors import GracelabError, InputError
 from sim.probe.run import OnProgress, Report
 from sim.reading.files import write_whole
 from sim.reading.ledger import note_output
-from tui.cli.output import progress
+from tui.kit.output import progress
 from tui.probe.records import error_junit
 from tui.text import say, say_error
 

@@ -2,7 +2,7 @@
 
 from sim.analysis.checks import run_checks
 from sim.analysis.outcomes import count_requests, exit_code
-from sim.analysis.outside.findings import FAULTS, Finding
+from sim.analysis.probe.findings import FAULTS, Finding
 from sim.course.catalogue import levels_for
 from sim.course.level import Level
 from sim.probe.run import Report, Result

@@ -4,22 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import sim
-from sim.scenario.limits import expected_requests
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import Setting, settings
 from sim.scenario.writing import inline
 from sim.trace.trace import Trace
-from tui.replay.playhead import Playhead
-from tui.widgets.lines import clip
+from tui.kit.lines import clip
 
 COMMON = (
     *("pod.grace", "pod.pre_stop", "service.keep_serving", "service.drain_deadline", "routing.propagation"),
     *("routing.retry", "service.admission", "pod.entrypoint", "service.handler", "children.wait_limit"),
     "service.flush_limit",
 )
-# A run of about this many requests is over before a key feels slow. The others are counted as so many requests.
-QUICK, EVENT, CHILD_OR_CONSUMER = 10_000, 5, 100
 
 
 @dataclass
@@ -48,19 +43,6 @@ class Experiment:
 
     def forget_last(self) -> None:
         self._earlier.pop()
-
-
-def prepared(run: Scenario | Trace) -> Playhead:
-    """With all that takes time worked out, so that this can be done in the background."""
-    playhead = Playhead(run if isinstance(run, Trace) else sim.simulate(run))
-    _ = playhead.timeline, playhead.verdict
-    return playhead
-
-
-def is_quick(run: Scenario | Trace, current: Trace) -> bool:
-    scenario = run.scenario if isinstance(run, Trace) else run
-    others = EVENT * len(current.events) + CHILD_OR_CONSUMER * (scenario.children.count + scenario.jobs.consumers)
-    return expected_requests(scenario) + others <= QUICK
 
 
 def common_first(scenario: Scenario) -> list[Setting]:

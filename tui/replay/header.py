@@ -2,12 +2,12 @@
 
 from sim.trace.events import POD, Event, Kind
 from sim.units import SECOND, show_time
-from tui.marks import AMBER, BLUE, GREEN, RED
-from tui.replay.playhead import Playhead
+from tui.kit.canvas import Canvas
+from tui.kit.lines import MUTED, Line, Span, spread
+from tui.kit.marks import AMBER, BLUE, GREEN, RED
+from tui.kit.playhead import Playhead
 from tui.text import say
 from tui.text.labels import source_of, title_of
-from tui.widgets.canvas import Canvas
-from tui.widgets.lines import MUTED, Line, Run, spread
 
 TITLE_FROM = 110  # cells
 
@@ -26,34 +26,34 @@ class Header(Canvas):
         self._playhead, trace = playhead, playhead.trace
         self._title = title_of(trace.scenario)
         self._name_line = [
-            Run(" gracelab ", f"bold reverse {BLUE}"),
-            Run(f" {trace.scenario.name}", "bold", "screen.pick"),
-            Run(f" · {source_of(trace)}", MUTED),
+            Span(" gracelab ", f"bold reverse {BLUE}"),
+            Span(f" {trace.scenario.name}", "bold", "screen.pick"),
+            Span(f" · {source_of(trace)}", MUTED),
         ]
 
     def draw(self, width: int, height: int) -> list[Line]:
-        title = [Run(f" · {self._title}", MUTED)] if self._title and width >= TITLE_FROM else []
-        changed = [Run(" · " + say("replay.changed"), AMBER)] if self.changed else []
+        title = [Span(f" · {self._title}", MUTED)] if self._title and width >= TITLE_FROM else []
+        changed = [Span(" · " + say("replay.changed"), AMBER)] if self.changed else []
         digits = 1 if self.magnified == 1 else 3
-        clock = Run(f" {self._playhead.moment.at / SECOND:5.{digits}f} s  ", "bold")
-        zoom = [Run(" " + say("replay.zoomed", factor=self.magnified), MUTED)] if self.magnified > 1 else []
+        clock = Span(f" {self._playhead.moment.at / SECOND:5.{digits}f} s  ", "bold")
+        zoom = [Span(" " + say("replay.zoomed", factor=self.magnified), MUTED)] if self.magnified > 1 else []
         return [
             spread(
                 self._name_line + changed + title,
-                [*zoom, *self.pace, clock, countdown(self._playhead), Run(" ")],
+                [*zoom, *self.pace, clock, countdown(self._playhead), Span(" ")],
                 width,
             )
         ]
 
 
-def countdown(playhead: Playhead) -> Run:
+def countdown(playhead: Playhead) -> Span:
     def past(kind: Kind) -> Event | None:
         event = playhead.trace.first(kind, POD)
         return event if event and event.id <= playhead.moment.event else None
 
     if exited := past(Kind.CONTAINER_EXITED):
         code = "?" if exited.value is None else exited.value
-        return Run("■ " + say("replay.exited", code=code), f"bold {RED if exited.value else GREEN}")
+        return Span("■ " + say("replay.exited", code=code), f"bold {RED if exited.value else GREEN}")
     if (signalled := past(Kind.STOP_SIGNAL_SENT)) and signalled.value is not None:
-        return Run(say("replay.kill-in", left=show_time(max(0, signalled.value - playhead.moment.at))), AMBER)
-    return Run(say("replay.no-signal-yet"), MUTED)
+        return Span(say("replay.kill-in", left=show_time(max(0, signalled.value - playhead.moment.at))), AMBER)
+    return Span(say("replay.no-signal-yet"), MUTED)

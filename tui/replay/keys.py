@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from sim.trace.requests import ENDS
+from tui.kit.key_hints import Hint
 from tui.text import say
-from tui.widgets.key_hints import Hint
 
 KEY_MOMENT = "left_square_bracket right_square_bracket"
 

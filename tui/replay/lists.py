@@ -8,13 +8,13 @@ from sim.analysis.outcomes import job_outcomes
 from sim.trace.events import Event
 from sim.trace.state import moment_of
 from sim.units import SECOND
-from tui.marks import AMBER
-from tui.replay.view import View
+from tui.kit.lines import FAINT, MUTED, Line, Span, clip, glyph
+from tui.kit.marks import AMBER
+from tui.replay.tab import Tab
 from tui.text import say
-from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, glyph
 
 
-class Jobs(View[str]):
+class Jobs(Tab[str]):
     name = "jobs"
 
     def find_items(self) -> Sequence[str]:
@@ -32,13 +32,13 @@ class Jobs(View[str]):
         job = self.items[index]
         past = [event for event in self._events[job] if event.id <= self.playhead.moment.event]
         if not past:
-            return [Run(f"· {job}", FAINT)]
+            return [Span(f"· {job}", FAINT)]
         look = self._outcomes[job].end if len(past) == len(self._events[job]) else "running"
-        head = [glyph(look), Run(" " + clip(job, 11), "bold"), Run(clip(say(f"word.{look}"), 13))]
-        return [*head, Run(say(describe(past[-1])), MUTED)]
+        head = [glyph(look), Span(" " + clip(job, 11), "bold"), Span(clip(say(f"word.{look}"), 13))]
+        return [*head, Span(say(describe(past[-1])), MUTED)]
 
 
-class Checks(View[str]):
+class Checks(Tab[str]):
     """They judge the whole run, wherever the playhead is."""
 
     name = "checks"
@@ -55,12 +55,12 @@ class Checks(View[str]):
         style = {"fail": "bold", "pass": "", "untested": MUTED}[verdict]
         return [
             glyph(verdict),
-            Run(" " + clip(name, 19), style),
-            Run(say(evidence), "" if verdict == "fail" else MUTED),
+            Span(" " + clip(name, 19), style),
+            Span(say(evidence), "" if verdict == "fail" else MUTED),
         ]
 
 
-class Events(View[Event]):
+class Events(Tab[Event]):
     """The selected event is always the last that has happened, so selecting another moves the playhead."""
 
     name = "events"
@@ -83,5 +83,5 @@ class Events(View[Event]):
     def row(self, index: int, width: int) -> Line:
         event = self.items[index]
         style = MUTED if index > self.playhead.moment.event else "bold" if index in self._key_ids else ""
-        key = Run("◆ " if index in self._key_ids else "  ", AMBER)
-        return [Run(f"{event.at / SECOND:8.3f} s ", MUTED), key, Run(say(describe(event)), style)]
+        key = Span("◆ " if index in self._key_ids else "  ", AMBER)
+        return [Span(f"{event.at / SECOND:8.3f} s ", MUTED), key, Span(say(describe(event)), style)]

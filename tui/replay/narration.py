@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from sim.analysis.narration import narrate
 from sim.trace.events import Event
 from sim.units import show_time
-from tui.marks import AMBER, BLUE
-from tui.replay.playhead import Playhead
+from tui.kit.canvas import Canvas
+from tui.kit.lines import FAINT, MUTED, Line, Span, glyph, hanging, width_of
+from tui.kit.marks import AMBER, BLUE
+from tui.kit.playhead import Playhead
 from tui.text import say
 from tui.text.labels import title_of, verdict_line
-from tui.widgets.canvas import Canvas
-from tui.widgets.lines import FAINT, MUTED, Line, Run, glyph, hanging, width_of
 
 MOST_DOTS = 20
 
@@ -23,20 +23,20 @@ class Narration(Canvas):
     def __init__(self, playhead: Playhead) -> None:
         super().__init__()
         self.playhead = playhead
-        self.notice: tuple[Run, str] | None = None
+        self.notice: tuple[Span, str] | None = None
         self._said: tuple[Event | None, str] = (None, "")
 
     def welcome(self) -> None:
         title = title_of(self.playhead.trace.scenario)
-        self.notice = Run("▶", BLUE), f"{title}\n{say('replay.welcome')}".strip()
+        self.notice = Span("▶", BLUE), f"{title}\n{say('replay.welcome')}".strip()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        mark, text = self.notice or (Run("»", f"bold {AMBER}"), self._sentence())
-        head = [Run(" "), mark, Run(" ")]
+        mark, text = self.notice or (Span("»", f"bold {AMBER}"), self._sentence())
+        head = [Span(" "), mark, Span(" ")]
         lines = [
             line
             for number, part in enumerate(text.splitlines())
-            for line in hanging([Run("   ")] if number else head, part, width - 1, MUTED if number else "")
+            for line in hanging([Span("   ")] if number else head, part, width - 1, MUTED if number else "")
         ]
         return [self._rule(width), *lines]
 
@@ -48,24 +48,24 @@ class Narration(Canvas):
         return self._said[1]
 
     def _rule(self, width: int) -> Line:
-        left = [Run("─", FAINT), *([] if self.notice else self._place())]
+        left = [Span("─", FAINT), *([] if self.notice else self._place())]
         right = next((each for each in self._endings() if width_of(left + each) <= width), [])
-        return [*left, Run("─" * (width - width_of(left + right)), FAINT), *right]
+        return [*left, Span("─" * (width - width_of(left + right)), FAINT), *right]
 
     def _endings(self) -> Iterator[Line]:
         """The verdict, in ever fewer words."""
-        headline, label = self.playhead.headline, Run(" " + say("replay.in-the-end") + " ", MUTED)
-        for before, brief in ((label, False), (label, True), (Run(" "), True)):
-            yield [before, glyph(headline.outcome), Run(f" {verdict_line(headline, brief=brief)} "), Run("─", FAINT)]
+        headline, label = self.playhead.headline, Span(" " + say("replay.in-the-end") + " ", MUTED)
+        for before, brief in ((label, False), (label, True), (Span(" "), True)):
+            yield [before, glyph(headline.outcome), Span(f" {verdict_line(headline, brief=brief)} "), Span("─", FAINT)]
 
     def _place(self) -> Line:
         """One dot for each event of this instant, to show that stepping goes on while the clock stands."""
         instant, number = self.playhead.instant, self.playhead.moment.event
         if number not in instant:
             told = self._said[0] if not self.playhead.event else None
-            return [Run(f" {say('replay.since', at=show_time(told.at))} ", MUTED)] if told else []
+            return [Span(f" {say('replay.since', at=show_time(told.at))} ", MUTED)] if told else []
         if len(instant) == 1:
             return []
         done, dots = instant.index(number) + 1, len(instant) <= MOST_DOTS
-        words = Run(f" {say('replay.instant', number=done, total=len(instant))} ", MUTED)
-        return [Run(" " + "•" * done, AMBER), Run("·" * (len(instant) - done), MUTED), words] if dots else [words]
+        words = Span(f" {say('replay.instant', number=done, total=len(instant))} ", MUTED)
+        return [Span(" " + "•" * done, AMBER), Span("·" * (len(instant) - done), MUTED), words] if dots else [words]

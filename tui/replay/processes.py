@@ -8,15 +8,15 @@ from sim.analysis.history import Thread
 from sim.analysis.outcomes import ChildEnd, child_ends
 from sim.trace.events import Kind
 from sim.trace.processes import ProcessState, ProcessTable, ThreadState
-from tui.marks import AMBER, BLUE, PURPLE, RED
-from tui.replay.view import View
+from tui.kit.lines import FAINT, MUTED, Line, Span, clip, glyph
+from tui.kit.marks import AMBER, BLUE, PURPLE, RED
+from tui.replay.tab import Tab
 from tui.text import say
-from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, glyph
 
 NAME, PENDING, RUNS = 14, 13, 6  # cells
 
 
-class Processes(View[str]):
+class Processes(Tab[str]):
     name = "processes"
 
     def find_items(self) -> Sequence[str]:
@@ -37,11 +37,11 @@ class Processes(View[str]):
     def row(self, index: int, width: int) -> Line:
         name = self.items[index]
         process, branch = self.playhead.processes().get(name), self._branches[name]
-        head = [Run(branch, MUTED), Run(clip(name, 22 - len(branch)), "bold" if process else FAINT)]
+        head = [Span(branch, MUTED), Span(clip(name, 22 - len(branch)), "bold" if process else FAINT)]
         if process is None:
             return head
         status = _status(process, left_behind=self._ends.get(name) == "zombie")
-        return [*head, Run(clip(f"PID {process.pid}" if process.pid else "", 12), MUTED), *status]
+        return [*head, Span(clip(f"PID {process.pid}" if process.pid else "", 12), MUTED), *status]
 
 
 def _tree(families: dict[str | None, list[str]], parent: str | None, indent: str) -> Iterator[tuple[str, str]]:
@@ -55,20 +55,20 @@ def _tree(families: dict[str | None, list[str]], parent: str | None, indent: str
 def _status(process: ProcessState, left_behind: bool = False) -> Line:
     if process.status in ("running", "stopped"):
         mark = glyph("running" if process.status == "running" else "waiting")
-        return [mark, Run(" " + say(f"replay.process.{process.status}"))]
+        return [mark, Span(" " + say(f"replay.process.{process.status}"))]
     if process.killed_by:
         mark, how = glyph("killed"), say("replay.process.killed", signal=process.killed_by)
     else:
         code = "?" if process.exit_code is None else process.exit_code
         mark, how = glyph("failed" if process.exit_code else "reaped"), say("replay.process.exited", code=code)
     if process.status == "zombie":
-        return [glyph("zombie"), Run(" " + say("replay.process.zombie", how=how))]
+        return [glyph("zombie"), Span(" " + say("replay.process.zombie", how=how))]
     if left_behind:
-        return [glyph("zombie"), Run(" " + say("replay.process.never-reaped", how=how))]
-    return [mark, Run(f" {how}")]
+        return [glyph("zombie"), Span(" " + say("replay.process.never-reaped", how=how))]
+    return [mark, Span(f" {how}")]
 
 
-class Signals(View[str | Thread]):
+class Signals(Tab[str | Thread]):
     """Dispositions belong to a process, masks to a thread, and each has a pending set."""
 
     name = "signals"
@@ -85,15 +85,15 @@ class Signals(View[str | Thread]):
 
     def heading(self, width: int) -> list[Line]:
         widths = {"thread": NAME - 2, "call": _half(width), "mask": _half(width), "pending": PENDING, "runs": RUNS}
-        names = [Run(clip(say(f"replay.signals.{column}"), cells), MUTED) for column, cells in widths.items()]
-        return [[Run("    "), *names]]
+        names = [Span(clip(say(f"replay.signals.{column}"), cells), MUTED) for column, cells in widths.items()]
+        return [[Span("    "), *names]]
 
     def row(self, index: int, width: int) -> Line:
         item, event = self.items[index], self.playhead.event
         owner, name = item if isinstance(item, Thread) else (item, "")
         process = self.playhead.processes().get(owner)
         touched = event is not None and (event.subject, event.thread) == (owner, name)
-        label = [Run("» " if touched else "  ", f"bold {AMBER}"), Run(clip(f"  {name}" if name else owner, NAME))]
+        label = [Span("» " if touched else "  ", f"bold {AMBER}"), Span(clip(f"  {name}" if name else owner, NAME))]
         if process is None or (name and name not in process.threads):
             return [label[0], label[1]._replace(style=FAINT)]
         if process.status in ("zombie", "gone"):
@@ -101,8 +101,8 @@ class Signals(View[str | Thread]):
         if name:
             return label + _thread(process.threads[name], _half(width))
         actions = "  ".join(say(f"replay.action.{how}", signal=signal) for signal, how in process.actions.items())
-        dispositions = Run(clip(actions or say("replay.action.none"), 2 * _half(width) - 1) + " ", MUTED)
-        pending = Run("?", MUTED) if self.trace.source == "probe" else _pending(process.pending)
+        dispositions = Span(clip(actions or say("replay.action.none"), 2 * _half(width) - 1) + " ", MUTED)
+        pending = Span("?", MUTED) if self.trace.source == "probe" else _pending(process.pending)
         return [label[0], label[1]._replace(style="bold"), dispositions, pending]
 
 
@@ -112,15 +112,15 @@ def _half(width: int) -> int:
 
 def _thread(thread: ThreadState, cells: int) -> Line:
     if thread.stuck_on:
-        doing = Run(clip("✕ " + say(f"replay.stuck.{thread.stuck_on}"), cells), RED)
+        doing = Span(clip("✕ " + say(f"replay.stuck.{thread.stuck_on}"), cells), RED)
     elif thread.call:
-        doing = Run(clip(f"{thread.call}({thread.waits_for})", cells), BLUE)
+        doing = Span(clip(f"{thread.call}({thread.waits_for})", cells), BLUE)
     else:
-        doing = Run(clip(say("replay.process.running"), cells))
-    mask = Run(clip(" ".join(sorted(thread.mask)) or "–", cells), PURPLE if thread.mask else FAINT)
-    return [doing, mask, _pending(thread.pending), Run(str(thread.handled), "bold" if thread.handled else FAINT)]
+        doing = Span(clip(say("replay.process.running"), cells))
+    mask = Span(clip(" ".join(sorted(thread.mask)) or "–", cells), PURPLE if thread.mask else FAINT)
+    return [doing, mask, _pending(thread.pending), Span(str(thread.handled), "bold" if thread.handled else FAINT)]
 
 
-def _pending(pending: Counter[str]) -> Run:
+def _pending(pending: Counter[str]) -> Span:
     names = [signal if count == 1 else f"{signal}×{count}" for signal, count in pending.items()]
-    return Run(clip("◆ " + " ".join(names), PENDING), f"bold {AMBER}") if names else Run(clip("–", PENDING), FAINT)
+    return Span(clip("◆ " + " ".join(names), PENDING), f"bold {AMBER}") if names else Span(clip("–", PENDING), FAINT)

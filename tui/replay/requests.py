@@ -7,11 +7,11 @@ from math import ceil
 from sim.trace.requests import ENDS, Request
 from sim.trace.state import Moment, state_of
 from sim.units import show_time
-from tui.lanes.scale import LABEL
-from tui.marks import MARKS, RED
-from tui.replay.view import View
+from tui.kit.lanes.scale import LABEL
+from tui.kit.lines import FAINT, MUTED, Line, Span, clip, fit, glyph, merged
+from tui.kit.marks import MARKS, RED
+from tui.replay.tab import Tab
 from tui.text import say
-from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, fit, glyph, merged
 
 COUNTS = 25  # cells beside the grid
 MOST_MARKS = 600  # more would be no easier to read, and slower to paint
@@ -23,7 +23,7 @@ def look_of(request: Request, moment: Moment) -> str:
     return "retried" if request.retried and state == request.end else state
 
 
-class _Requests(View[Request]):
+class _Requests(Tab[Request]):
     def find_items(self) -> Sequence[Request]:
         return self.trace.requests
 
@@ -46,7 +46,7 @@ class Grid(_Requests):
         cells[chosen] = (mark, f"{colour} bold reverse")
         rows = [self._marks(cells[first : first + self._per_row]) for first in range(0, len(cells), self._per_row)]
         if self._every > 1:
-            rows.append([Run("  " + say("replay.sampled", every=self._every), MUTED)])
+            rows.append([Span("  " + say("replay.sampled", every=self._every), MUTED)])
         return [fit(row or [], room + 5) + (count or []) for row, count in zip_longest(rows, self._counts())]
 
     def _arrange(self, room: int, height: int) -> None:
@@ -57,11 +57,11 @@ class Grid(_Requests):
         self._per_row = room // self._pitch
 
     def _marks(self, cells: list[tuple[str, str]]) -> Line:
-        line = [Run("  ")]
+        line = [Span("  ")]
         gap = " " * (self._pitch - 1)
         for run in merged(cells):
             text = gap.join(run.text)
-            line += [Run(text, run.style), Run(gap)] if "reverse" in run.style else [Run(text + gap, run.style)]
+            line += [Span(text, run.style), Span(gap)] if "reverse" in run.style else [Span(text + gap, run.style)]
         return line
 
     def index_at(self, x: int, y: int) -> int | None:
@@ -74,14 +74,14 @@ class Grid(_Requests):
         tally, whole = self.playhead.tally.at(self.playhead.moment), self.playhead.tally.at(self.playhead.end)
         digits = len(f"{len(self.items):,}")
 
-        def line(mark: Run, count: int, words: str, style: str = "") -> Line:
-            return [mark, Run(f" {count:>{digits},} ", f"bold {style}" if count else MUTED), Run(words, MUTED)]
+        def line(mark: Span, count: int, words: str, style: str = "") -> Line:
+            return [mark, Span(f" {count:>{digits},} ", f"bold {style}" if count else MUTED), Span(words, MUTED)]
 
         lines = [line(glyph("running"), tally["in_flight"], say("replay.in-flight"))]
         lines += [line(glyph(end), tally[end], say(f"word.{end}")) for end in ENDS if whole[end] or end == "completed"]
         if whole["retried"]:
             lines.append(line(glyph("retried"), tally["retried"], say("replay.of-them-retried")))
-        return [*lines, line(Run(" "), tally["lost"], say("word.lost"), RED)]
+        return [*lines, line(Span(" "), tally["lost"], say("word.lost"), RED)]
 
 
 class Waterfall(_Requests):
@@ -96,8 +96,8 @@ class Waterfall(_Requests):
         took = min(moment.at, request.ended_at) - request.sent_at
         spent = f" {show_time(took)}" if took > 0 and self.scale.columns > 80 else ""
         label = request.name if len(request.name) < LABEL - 2 else f"…{request.name[4 - LABEL :]}"
-        state = [Run("  "), glyph(look), Run(" " + say(f"word.{look}")), Run(spent, MUTED)]
-        return [Run(clip(label, LABEL - 2), MUTED), *self._bar(request, look), *state]
+        state = [Span("  "), glyph(look), Span(" " + say(f"word.{look}")), Span(spent, MUTED)]
+        return [Span(clip(label, LABEL - 2), MUTED), *self._bar(request, look), *state]
 
     def _bar(self, request: Request, look: str) -> Line:
         scale, (mark, colour) = self.scale, _CELLS[look]
@@ -115,6 +115,6 @@ class Waterfall(_Requests):
         line, drawn = [], 0
         for until, character, style in stretches:
             if (length := min(until, scale.columns) - drawn) > 0:
-                line.append(Run(character * length, style))
+                line.append(Span(character * length, style))
                 drawn += length
         return line

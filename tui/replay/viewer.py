@@ -9,19 +9,19 @@ from textual.binding import Binding, BindingType
 from sim.trace.state import Moment
 from sim.trace.trace import Trace
 from sim.units import Micros
-from tui.marks import GREEN
-from tui.replay.deck import VIEWS, Deck
+from tui.kit.help import HelpScreen
+from tui.kit.key_hints import KeyHints
+from tui.kit.lanes.widget import Lanes
+from tui.kit.lines import MUTED, Span
+from tui.kit.marks import GREEN
+from tui.kit.player import Player
+from tui.kit.playhead import Playhead
+from tui.replay.budget_bar import BudgetBar
 from tui.replay.header import Header
 from tui.replay.keys import HELP, HINTS, LEGEND, PROBE_HINTS, worded
 from tui.replay.narration import Narration
-from tui.replay.player import Player
-from tui.replay.playhead import Playhead
-from tui.screens.help import HelpScreen
+from tui.replay.tabs import TABS, Tabs
 from tui.text import say
-from tui.widgets.budget_bar import BudgetBar
-from tui.widgets.key_hints import KeyHints
-from tui.widgets.lanes import Lanes
-from tui.widgets.lines import MUTED, Run
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64)
 STEPS_IN_A_TICK = 10
@@ -44,7 +44,7 @@ class Viewer(Player):
         Binding("x", "zoom(0.5)"),
         Binding("tab", "turn(1)"),
         Binding("shift+tab", "turn(-1)"),
-        *(Binding(str(number + 1), f"tab({number})") for number in range(len(VIEWS))),
+        *(Binding(str(number + 1), f"tab({number})") for number in range(len(TABS))),
         Binding("down", "move(1)"),
         Binding("up", "move(-1)"),
         Binding("n", "next_failure"),
@@ -52,20 +52,38 @@ class Viewer(Player):
         Binding("q", "dismiss"),
     ]
 
-    def __init__(self, trace: Trace, moment: Moment | None = None) -> None:
-        super().__init__(trace)
+    def __init__(self, run: Trace | Playhead, moment: Moment | None = None) -> None:
+        super().__init__(run)
+        trace = self.playhead.trace
         self.playhead.go(moment or self.playhead.start)
         self.header, self.narration = Header(self.playhead), Narration(self.playhead)
         self.lanes = Lanes(self.playhead, self.playhead.moment)
-        self.deck = Deck(self.playhead, self.lanes)
+        self.tabs = Tabs(self.playhead, self.lanes)
         self.budget = BudgetBar(trace.scenario, self.playhead.timeline.end)
         self.hints = KeyHints(*worded(PROBE_HINTS if trace.source == "probe" else HINTS))
         self.set_class(trace.source == "probe", "probe")  # nothing is known of its limits, so it has no budget
         if moment is None:
-            self.narration.welcome()
+            self.welcome()
+
+    def welcome(self) -> None:
+        """Until the first key or click, show the whole run in full colour, with words in place of the details."""
+        self.narration.welcome()
+        self.tabs.is_opening = True
+
+    def on_key(self, key: events.Key) -> None:
+        if key.key not in ("question_mark", "d"):
+            self._end_opening()
+
+    def on_mouse_down(self) -> None:
+        self._end_opening()
+
+    def _end_opening(self) -> None:
+        if self.tabs.is_opening:
+            self.tabs.is_opening = False
+            self.redraw()
 
     def compose(self) -> ComposeResult:
-        yield from (self.header, self.lanes, self.budget, self.deck, self.narration, self.hints)
+        yield from (self.header, self.lanes, self.budget, self.tabs, self.narration, self.hints)
 
     def on_mount(self) -> None:
         self._share_out(self.app.size.height)
@@ -86,18 +104,19 @@ class Viewer(Player):
         # A run that was cut short keeps its place on the axis.
         self.lanes.show(playhead, playhead.moment, playhead.trace.scenario.pod.grace if same_scenario else 0)
         self.budget.show(playhead.trace.scenario, playhead.timeline.end)
-        self.deck.show(playhead, keep_place=same_scenario)
+        self.tabs.show(playhead, keep_place=same_scenario)
 
-    def tell(self, mark: Run, notice: str) -> None:
+    def tell(self, mark: Span, notice: str) -> None:
         self.narration.notice = mark, notice
         self.redraw()
 
     def redraw(self) -> None:
         pace = f"{'▶' if self.playing else '‖'} {self.speed:g}×"
-        self.header.pace = [Run(f"  {pace}", f"bold {GREEN}" if self.playing else MUTED, "screen.play")]
+        self.header.pace = [Span(f"  {pace}", f"bold {GREEN}" if self.playing else MUTED, "screen.play")]
         self.header.magnified = self.lanes.magnified
+        self.lanes.future = "bright" if self.tabs.is_opening else "dim"
         self.lanes.go(self.playhead.moment)
-        for part in (self.header, self.deck, self.narration):
+        for part in (self.header, self.tabs, self.narration):
             part.redraw()
 
     def _moved(self) -> None:
@@ -142,24 +161,24 @@ class Viewer(Player):
         self.redraw()
 
     def action_tab(self, number: int) -> None:
-        self.deck.action_tab(number)
+        self.tabs.action_tab(number)
 
     def action_turn(self, by: int) -> None:
-        self.deck.turn(by)
+        self.tabs.turn(by)
 
     def action_move(self, by: int) -> None:
-        self.deck.move(by)
+        self.tabs.move(by)
 
     def action_next_failure(self) -> None:
-        if self.deck.view.select_next_failure():
-            self.deck.redraw()
+        if self.tabs.current.select_next_failure():
+            self.tabs.redraw()
         else:
-            self.tell(Run("–", MUTED), say("replay.no-failure"))
+            self.tell(Span("–", MUTED), say("replay.no-failure"))
 
     def action_help(self) -> None:
         self.app.push_screen(HelpScreen(say("replay.help.title"), worded(HELP), say("replay.help.about"), LEGEND))
 
-    def on_deck_moved(self) -> None:
+    def on_tabs_moved(self) -> None:
         self._moved()
 
     def on_lanes_scrubbed(self, scrubbed: Lanes.Scrubbed) -> None:
@@ -167,4 +186,4 @@ class Viewer(Player):
         self._moved()
 
     def on_lanes_picked(self, picked: Lanes.Picked) -> None:
-        self.deck.reveal(picked.lane)
+        self.tabs.reveal(picked.lane)

@@ -18,7 +18,7 @@ from sim.units import show_time
 from tui.text import language, say, translated
 
 if TYPE_CHECKING:
-    from sim.whatif.fixes import Fix
+    from sim.whatif.fix import Fix
 
 
 def title_of(scenario: Scenario) -> str:

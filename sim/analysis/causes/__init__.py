@@ -4,9 +4,10 @@ Events name their causes, but most failures come from something that did not hap
 that looks at the trace, gives a link or two, and hands over to the next question.
 """
 
-from sim.analysis.causes import app, outside, work
+from sim.analysis.causes import app, work
 from sim.analysis.causes.links import Chain, Link, fact, happened, setting
 from sim.analysis.checks import CHECKS
+from sim.analysis.probe import causes as probe_causes
 from sim.reading.names import choose
 from sim.trace.events import POD, Kind
 from sim.trace.requests import Request
@@ -22,7 +23,7 @@ Subject = Request | str
 def why(trace: Trace, subject: Subject) -> list[Link]:
     """The effect comes first. What went well has a short chain with no setting at its end."""
     subject = resolve(trace, subject)
-    return list(outside.chain(trace, subject) if trace.source == "probe" else _chain(trace, subject))
+    return list(probe_causes.chain(trace, subject) if trace.source == "probe" else _chain(trace, subject))
 
 
 def resolve(trace: Trace, subject: Subject) -> Subject:

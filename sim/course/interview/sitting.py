@@ -13,6 +13,7 @@ from sim.message import Message
 # They sound like questions, and no answer to them would change the design.
 POOR_QUESTIONS = ("cloud", "more-grace", "catch-sigkill", "assume", "replicas", "log-format", "cpu")
 QUESTIONS_ALLOWED = 10
+USUAL_MINUTES = 20
 
 # Each follow-up is put in words, and then as a case from this drill family, which the model can judge.
 FOLLOW_UPS = {

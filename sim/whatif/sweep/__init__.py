@@ -8,11 +8,9 @@ from math import prod
 from typing import Any
 
 from sim.errors import InputError, located
-from sim.model.pod import simulate
 from sim.reading.values import Count
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import change
-from sim.trace.trace import Trace
 from sim.whatif.sweep.batches import MAX_RUNS, Progress, run_all
 from sim.whatif.sweep.cell import Cell, cell_of
 from sim.whatif.sweep.grid import refuse_over_limit
@@ -32,9 +30,9 @@ class Sweep:
     def is_inconclusive(self) -> bool:
         return all(cell.is_inconclusive for cell in self.cells)
 
-    def worst_run(self, cell: Cell) -> Trace:
+    def worst_scenario(self, cell: Cell) -> Scenario:
         """Killed before not killed; then by jobs lost, requests lost and exit time."""
-        return simulate(change(self.scenario, cell.set), cell.worst_seed)
+        return change(self.scenario, {**cell.set, "seed": cell.worst_seed})
 
 
 def sweep(

@@ -9,12 +9,12 @@ from sim.course.opening import open_level
 from sim.course.progress import ProgressFile, default_path
 from tests.tui.replay.driving import click_on, in_event_loop, row_with, shown, until_shown
 from tui import text
-from tui.app import GracelabApp
 from tui.course.diagnosis import write_evidence
 from tui.course.map import MapScreen
 from tui.course.words import prose
-from tui.screens.replay import ReplayScreen
-from tui.widgets.lines import wrap
+from tui.kit.app import GracelabApp
+from tui.kit.lines import wrap
+from tui.replay.screen import ReplayScreen
 
 STORED = Path(__file__).parents[2] / "fixtures" / "level-1.toml"
 

@@ -8,12 +8,12 @@ from sim.course.interview.sitting import FOLLOW_UPS, Sitting
 from sim.course.progress import ProgressFile
 from tests.tui.replay.driving import click_on, in_event_loop, row_with, shown, until_shown
 from tui import text
-from tui.app import GracelabApp
 from tui.course.drill.screen import DrillScreen
-from tui.course.interview.room import open_interview
 from tui.course.interview.sheets import note_of
-from tui.screens.lab import LabScreen
-from tui.screens.replay import ReplayScreen
+from tui.course.interview.stages import open_interview
+from tui.kit.app import GracelabApp
+from tui.lab.screen import LabScreen
+from tui.replay.screen import ReplayScreen
 from tui.text import say
 
 

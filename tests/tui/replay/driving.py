@@ -4,8 +4,8 @@ import asyncio
 from functools import wraps
 
 import sim
-from tui.app import GracelabApp
-from tui.screens.replay import ReplayScreen
+from tui.kit.app import GracelabApp
+from tui.replay.screen import ReplayScreen
 
 
 def in_event_loop(test):

@@ -8,13 +8,13 @@ from sim.scenario.loading import built_in
 from sim.scenario.settings import setting, settings
 from sim.units import SECOND
 from tui import text
-from tui.lanes.picture import Picture
-from tui.lanes.scale import Scale
+from tui.kit.lanes.picture import Picture
+from tui.kit.lanes.scale import Scale
+from tui.kit.lines import to_text, width_of, wrap
+from tui.kit.nudging import nudged
+from tui.kit.playhead import Playhead
 from tui.replay import keys
-from tui.replay.deck import VIEWS
-from tui.replay.playhead import Playhead
-from tui.widgets.lines import to_text, width_of, wrap
-from tui.widgets.nudging import nudged
+from tui.replay.tabs import TABS
 
 
 def playhead_of(name):
@@ -39,7 +39,7 @@ def test_every_built_in_scenario_fits_80_columns_in_every_view(language):
     assert all(keys.worded(each) for each in (keys.HINTS, keys.FORM_HINTS, keys.PRESENT_HINTS, keys.HELP))
     for scenario in built_in():
         playhead = Playhead(sim.simulate(scenario))
-        picture, views = Picture(playhead.timeline, 80, 10), [view(playhead) for view in VIEWS]
+        picture, views = Picture(playhead.timeline, 80, 10), [view(playhead) for view in TABS]
         for time in (0, playhead.trace.end // 2, playhead.trace.end):
             playhead.go_to_time(time)
             lines = picture.draw(playhead.moment)
@@ -54,7 +54,7 @@ def test_a_hidden_future_gives_nothing_away():
     playhead.go_to_time(10 * SECOND)
     picture = Picture(playhead.timeline, 80)
     hidden, whole = (
-        "\n".join(to_text(line).plain for line in picture.draw(playhead.moment, hide)) for hide in (True, False)
+        "\n".join(to_text(line).plain for line in picture.draw(playhead.moment, hide)) for hide in ("hidden", "dim")
     )
     assert "DRAINING" in hidden and "exit 137" in whole
     assert not {"✕", "■"} & set(hidden) and "137" not in hidden

@@ -10,9 +10,9 @@ from sim.trace.state import moment_of
 from sim.units import SECOND
 from tests.tui.replay.driving import click_on, in_event_loop, replay, row_with, rows, shown, until_shown
 from tui import text
-from tui.lanes.scale import LABEL
-from tui.screens.present import PresentScreen
-from tui.screens.replay import ReplayScreen
+from tui.kit.lanes.scale import LABEL
+from tui.replay.present import PresentScreen
+from tui.replay.screen import ReplayScreen
 
 
 @pytest.mark.parametrize("language", text.LANGUAGES)
@@ -55,13 +55,13 @@ async def test_the_mouse_scrubs_turns_tabs_selects_and_presses_keys():
         screen = pilot.app.screen
         await pilot.click(screen.lanes, offset=(LABEL + screen.lanes.picture.scale.column(15 * SECOND), 2))
         assert screen.playhead.moment.at == pytest.approx(15 * SECOND, abs=0.6 * SECOND)
-        await pilot.click(screen.deck, offset=(2 + 4, 1))
-        assert screen.deck.view.selected.name == "api-5"
+        await pilot.click(screen.tabs, offset=(2 + 4, 1))
+        assert screen.tabs.current.selected.name == "api-5"
         await click_on(pilot, "child 2")
-        assert screen.deck.view.selected == "child-2"
+        assert screen.tabs.current.selected == "child-2"
         await click_on(pilot, "Checks")
         await click_on(pilot, "drain-sufficed")
-        assert screen.deck.view.selected == "drain-sufficed"
+        assert screen.tabs.current.selected == "drain-sufficed"
         await click_on(pilot, "help")
         assert "hang a child now" in shown(pilot)
 

@@ -11,9 +11,9 @@ from sim.trace.events import Kind
 from sim.trace.state import moment_of
 from sim.units import SECOND
 from tests.tui.replay.driving import click_on, in_event_loop, replay, row_with, shown, until_shown
-from tui.screens import replay as replay_screen
-from tui.screens.compare import CompareScreen
-from tui.screens.replay import ReplayScreen
+from tui.compare.screen import CompareScreen
+from tui.replay import screen as replay_screen
+from tui.replay.screen import ReplayScreen
 
 
 @in_event_loop
@@ -81,8 +81,8 @@ async def test_interventions_add_up_and_are_compared_and_saved_without_overwriti
 
 @in_event_loop
 async def test_a_long_run_leaves_the_keys_alive_and_can_be_cancelled(monkeypatch):
-    let_go, prepare = Event(), replay_screen.prepared
-    monkeypatch.setattr(replay_screen, "prepared", lambda run: let_go.wait(30) and prepare(run))
+    let_go, prepare = Event(), replay_screen.prepare
+    monkeypatch.setattr(replay_screen, "prepare", lambda *given: let_go.wait(30) and prepare(*given))
     async with replay(changes={"traffic.api.in_flight": 10_000}) as pilot:
         await pilot.press("k")
         assert "Running the model" in shown(pilot)

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from tui.marks import BLUE
-from tui.widgets.canvas import Canvas
-from tui.widgets.lines import Line, Run, spread
+from tui.kit.canvas import Canvas
+from tui.kit.lines import Line, Span, spread
+from tui.kit.marks import BLUE
 
 
 class Heading(Canvas):
@@ -18,4 +18,4 @@ class Heading(Canvas):
 
     def draw(self, width: int, height: int) -> list[Line]:
         left, right = self._write()
-        return [spread([Run(" gracelab ", f"bold {BLUE}"), *left], [*right, Run(" ")], width)]
+        return [spread([Span(" gracelab ", f"bold {BLUE}"), *left], [*right, Span(" ")], width)]

@@ -6,13 +6,13 @@ from textual.containers import VerticalScroll
 from sim.course.drill.question import Question
 from sim.lab import Lab
 from tui.course.question import Question as Choices
-from tui.marks import BLUE, MARKS
-from tui.screens.lab import LabScreen
-from tui.screens.replay import ReplayScreen
+from tui.kit.key_hints import Hint
+from tui.kit.lines import MUTED, Line, Span, hanging
+from tui.kit.marks import BLUE, MARKS
+from tui.kit.page import Page
+from tui.lab.screen import LabScreen
+from tui.replay.screen import ReplayScreen
 from tui.text import say
-from tui.widgets.key_hints import Hint
-from tui.widgets.lines import MUTED, Line, Run, hanging
-from tui.widgets.page import Page
 
 
 class Quiz(VerticalScroll):
@@ -64,7 +64,7 @@ class Quiz(VerticalScroll):
 
     def _write_case(self, width: int) -> list[Line]:
         aside = hanging([], self._aside, width, MUTED) if self._aside else []
-        facts = [line for fact in self.question.given for line in hanging([Run("• ", MUTED)], say(fact), width)]
+        facts = [line for fact in self.question.given for line in hanging([Span("• ", MUTED)], say(fact), width)]
         return [*hanging([], self._heading, width, f"bold {BLUE}"), *aside, *facts]
 
     def _write_verdict(self, width: int) -> list[Line]:
@@ -72,7 +72,7 @@ class Quiz(VerticalScroll):
             return []
         right = self.chosen == self.question.answer
         mark = MARKS["pass" if right else "fail"]
-        verdict = Run(
+        verdict = Span(
             f"{mark.glyph} {say('drill.screen.right' if right else 'drill.screen.wrong')} ", f"bold {mark.colour}"
         )
         afterword = [[], *hanging([], self._afterword, width)] if self._afterword else []

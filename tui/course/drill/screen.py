@@ -10,12 +10,12 @@ from sim.course.drill.families import Drill
 from tui.course.drill.heading import Heading
 from tui.course.drill.quiz import Quiz
 from tui.course.drill.worksheet import name_of
-from tui.course.level_screen import show_notices
+from tui.course.progress import show_notices
 from tui.course.question import Question as Choices
-from tui.screens.help import HelpScreen
+from tui.kit.help import HelpScreen
+from tui.kit.key_hints import KeyHints
+from tui.kit.lines import MUTED, Line, Span, glyph
 from tui.text import say
-from tui.widgets.key_hints import KeyHints
-from tui.widgets.lines import MUTED, Line, Run, glyph
 
 _HELP = (
     *(("1 2 3 4 5", "answer"), ("up down enter", "choose"), ("enter", "next"), ("r", "replay")),
@@ -59,8 +59,8 @@ class DrillScreen(Screen[None]):
     def _write_heading(self) -> tuple[Line, Line]:
         number = say("drill.screen.number", number=f"{self._number}/{self._count}" if self._count else self._number)
         missed = len(self._drill.missed)
-        tally = [glyph("pass"), Run(f" {self._drill.answered - missed}  "), glyph("fail"), Run(f" {missed}")]
-        return [Run(say("drill.screen.title", seed=self._drill.seed), MUTED)], [Run(f"{number}   "), *tally]
+        tally = [glyph("pass"), Span(f" {self._drill.answered - missed}  "), glyph("fail"), Span(f" {missed}")]
+        return [Span(say("drill.screen.title", seed=self._drill.seed), MUTED)], [Span(f"{number}   "), *tally]
 
     def on_question_answered(self, answered: Choices.Answered) -> None:
         if self.quiz.chosen is None:

@@ -5,8 +5,8 @@ from string import ascii_lowercase as letters
 from typing import Any
 
 from sim.course.drill.question import Question
+from tui.kit.lines import Line, Span, hanging, wrap
 from tui.text import say
-from tui.widgets.lines import Line, Run, hanging, wrap
 
 WIDTH = 80
 
@@ -16,7 +16,7 @@ def plain_text(lines: list[Line]) -> list[str]:
 
 
 def indented(head: str, text: str) -> list[str]:
-    return plain_text(hanging([Run(head)], text, WIDTH))
+    return plain_text(hanging([Span(head)], text, WIDTH))
 
 
 def name_of(family: str) -> str:

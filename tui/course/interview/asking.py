@@ -7,10 +7,11 @@ from textual.binding import Binding, BindingType
 from sim.course.catalogue import levels
 from sim.course.interview.sitting import QUESTIONS_ALLOWED
 from tui.course.interview.stage import ListStage, Room, Stage
-from tui.marks import BLUE, GREEN
+from tui.kit.cursor import Cursor
+from tui.kit.lines import MUTED, Line, Span, hanging, spread
+from tui.kit.marks import BLUE, GREEN
+from tui.kit.work import preload
 from tui.text import say
-from tui.widgets.cursor import Cursor
-from tui.widgets.lines import MUTED, Line, Run, hanging, spread
 
 _REPLY_ROWS = 5
 
@@ -21,15 +22,15 @@ class Opening(Stage):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,space", "begin")]
 
     def on_mount(self) -> None:
-        self.app.run_worker(levels, thread=True)  # read now, so that the score need not wait for them
+        preload(self, levels)  # The score names levels to revisit.
 
     def draw(self, width: int, height: int) -> list[Line]:
         sitting = self.sitting
-        lines = [[Run(say("interview.opening.heading", seed=sitting.case.seed, minutes=sitting.minutes), MUTED)], []]
+        lines = [[Span(say("interview.opening.heading", seed=sitting.case.seed, minutes=sitting.minutes), MUTED)], []]
         lines += [*hanging([], say(sitting.case.question()), width, "bold"), []]
         for number, step in enumerate(("ask", "design", "prove", "follow-up", "speak"), 1):
             plan = say(f"interview.opening.{step}", allowed=QUESTIONS_ALLOWED)
-            lines += hanging([Run(f"{number}  ", BLUE)], plan, width)
+            lines += hanging([Span(f"{number}  ", BLUE)], plan, width)
         return [*lines, [], *hanging([], say("interview.opening.about"), width, MUTED)]
 
     def action_begin(self) -> None:
@@ -47,8 +48,8 @@ class Asking(ListStage):
         self.cursor = Cursor(len(self.sitting.on_offer))
 
     def draw(self, width: int, height: int) -> list[Line]:
-        left = Run(say("interview.ask.left", count=self.sitting.questions_left), MUTED)
-        title = spread([Run(" " + say("interview.ask.heading"), f"bold {BLUE}")], [left], width)
+        left = Span(say("interview.ask.left", count=self.sitting.questions_left), MUTED)
+        title = spread([Span(" " + say("interview.ask.heading"), f"bold {BLUE}")], [left], width)
         rows = [
             self.row(index, self._question(index), width) for index in self.cursor.visible(height - _REPLY_ROWS - 1)
         ]
@@ -57,14 +58,14 @@ class Asking(ListStage):
     def _question(self, index: int) -> Line:
         topic = self.sitting.on_offer[index]
         asked = topic in self.sitting.asked
-        mark = Run("✓ ", GREEN) if topic in self.sitting.known_facts() else Run("– " if asked else "  ", MUTED)
-        return [mark, Run(say(f"interview.topic.ask.{topic}"), MUTED if asked else "")]
+        mark = Span("✓ ", GREEN) if topic in self.sitting.known_facts() else Span("– " if asked else "  ", MUTED)
+        return [mark, Span(say(f"interview.topic.ask.{topic}"), MUTED if asked else "")]
 
     def _reply(self, width: int) -> list[Line]:
         if reply := self.sitting.reply(self.sitting.on_offer[self.cursor.index]):
-            return hanging([Run(" » ", f"bold {BLUE}")], say(reply), width)
+            return hanging([Span(" » ", f"bold {BLUE}")], say(reply), width)
         waiting = say("interview.ask.waiting" if self.sitting.questions_left else "interview.ask.no-more")
-        return hanging([Run("   ")], waiting, width, MUTED)
+        return hanging([Span("   ")], waiting, width, MUTED)
 
     def action_choose(self) -> None:
         self.sitting.ask(self.sitting.on_offer[self.cursor.index])

@@ -9,13 +9,13 @@ from sim.course.interview.proofs import Finding, telling
 from sim.errors import InputError
 from tui.course.interview.sheets import note_of
 from tui.course.interview.stage import ListStage, Room, Stage
-from tui.marks import BLUE
-from tui.screens.replay import ReplayScreen
+from tui.kit.cursor import Cursor
+from tui.kit.lines import MUTED, Line, Span, glyph, hanging
+from tui.kit.marks import BLUE
+from tui.kit.page import Page
+from tui.kit.settings_form import SettingsForm
+from tui.replay.screen import ReplayScreen
 from tui.text import say
-from tui.widgets.cursor import Cursor
-from tui.widgets.lines import MUTED, Line, Run, glyph, hanging
-from tui.widgets.page import Page
-from tui.widgets.settings_form import SettingsForm
 
 
 class Designing(Stage):
@@ -32,7 +32,7 @@ class Designing(Stage):
     def _write_notes(self, width: int) -> list[Line]:
         facts, grace = self.sitting.known_facts(), self.sitting.case.grace
         heading = say("interview.design.notes" if facts else "interview.design.no-notes", grace=grace)
-        notes = [line for fact in facts.values() for line in hanging([Run("• ", MUTED)], note_of(fact), width)]
+        notes = [line for fact in facts.values() for line in hanging([Span("• ", MUTED)], note_of(fact), width)]
         return hanging([], heading, width, f"bold {BLUE}") + notes
 
     def on_settings_form_changed(self, changed: SettingsForm.Changed) -> None:
@@ -66,18 +66,18 @@ class Proving(ListStage):
 
     def draw(self, width: int, height: int) -> list[Line]:
         passed = sum(proof.passed for proof in self._proofs)
-        lines = [[], [Run(" " + say("interview.prove.heading", passed=passed), f"bold {BLUE}")]]
+        lines = [[], [Span(" " + say("interview.prove.heading", passed=passed), f"bold {BLUE}")]]
         for index, proof in enumerate(self._proofs):
-            name = Run(f" {index + 1}  {say(f'interview.topic.proof.{proof.name}')}")
+            name = Span(f" {index + 1}  {say(f'interview.topic.proof.{proof.name}')}")
             lines.append(self.row(index, [glyph("pass" if proof.passed else "fail"), name], width))
         chosen, trial = self._proofs[self.cursor.index], ""
         for finding in chosen.findings:
             if finding.trial != trial:
                 trial = finding.trial
-                lines += [[], *hanging([Run(" ")], say(f"interview.trial.{trial}"), width, MUTED)]
+                lines += [[], *hanging([Span(" ")], say(f"interview.trial.{trial}"), width, MUTED)]
             lines += _finding(finding, finding is telling(chosen.findings), width)
         if passed < len(self._proofs):
-            lines += [[], *hanging([Run(" ")], say("interview.prove.revise"), width, MUTED)]
+            lines += [[], *hanging([Span(" ")], say("interview.prove.revise"), width, MUTED)]
         return lines
 
     def action_choose(self) -> None:
@@ -85,5 +85,5 @@ class Proving(ListStage):
 
 
 def _finding(finding: Finding, is_telling: bool, width: int) -> list[Line]:
-    head = [Run("  "), glyph("pass" if finding.passed else "fail"), Run(" ")]
+    head = [Span("  "), glyph("pass" if finding.passed else "fail"), Span(" ")]
     return hanging(head, say(finding.evidence), width, "bold" if is_telling and not finding.passed else "")

@@ -9,12 +9,13 @@ from textual.containers import VerticalScroll
 
 from sim.course.interview.sitting import Sitting
 from tui.course.interview import sheets
-from tui.course.interview.stage import Board, Stage
-from tui.course.level_screen import show_notices
-from tui.screens.replay import ReplayScreen
+from tui.course.interview.stage import Stage
+from tui.course.progress import show_notices
+from tui.kit.drawing import Drawing
+from tui.kit.lines import BAND, MUTED, Line, Span
+from tui.kit.page import Page
+from tui.replay.screen import ReplayScreen
 from tui.text import say
-from tui.widgets.lines import BAND, MUTED, Line, Run
-from tui.widgets.page import Page
 
 _PAGES: dict[str, Callable[[Sitting, int], list[Line]]] = {
     "score": sheets.score_page,
@@ -37,7 +38,7 @@ class Report(Stage):
     _open = 0
 
     def body(self) -> ComposeResult:
-        yield Board(self.draw)
+        yield Drawing(self.draw)
         yield VerticalScroll(Page(lambda width: list(_PAGES.values())[self._open](self.sitting, width)))
 
     def on_mount(self) -> None:
@@ -46,7 +47,7 @@ class Report(Stage):
     def draw(self, width: int, height: int) -> list[Line]:
         styles = [f"bold {BAND}" if number == self._open else MUTED for number in range(len(_PAGES))]
         tabs = [f" {number} {say(f'interview.tab.{name}')} " for number, name in enumerate(_PAGES, 1)]
-        return [[Run(tab, styles[number], f"screen.open({number})") for number, tab in enumerate(tabs)]]
+        return [[Span(tab, styles[number], f"screen.open({number})") for number, tab in enumerate(tabs)]]
 
     def action_turn(self, by: int) -> None:
         self.action_open((self._open + by) % len(_PAGES))

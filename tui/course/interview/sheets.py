@@ -10,9 +10,9 @@ from sim.course.interview.scoring import levels_to_revisit, scores
 from sim.course.interview.sitting import FOLLOW_UPS, Sitting
 from sim.message import Message
 from sim.scenario.writing import inline
-from tui.marks import AMBER, BLUE, GREEN, RED
+from tui.kit.lines import FAINT, MUTED, Line, Span, clip, glyph, hanging
+from tui.kit.marks import AMBER, BLUE, GREEN, RED
 from tui.text import say
-from tui.widgets.lines import FAINT, MUTED, Line, Run, clip, glyph, hanging
 
 _BAR = 20  # cells
 _TITLE = f"bold {BLUE}"
@@ -31,8 +31,10 @@ def score_page(sitting: Sitting, width: int) -> list[Line]:
             score.percent * _BAR // 100,
             GREEN if score.percent >= 80 else AMBER if score.percent >= 50 else RED,
         )
-        name = Run(clip(names[thing], max(map(cell_len, names.values())) + 2), "bold")
-        lines.append([name, Run("■" * filled, colour), Run("·" * (_BAR - filled), FAINT), Run(f" {score.percent:>3}%")])
+        name = Span(clip(names[thing], max(map(cell_len, names.values())) + 2), "bold")
+        lines.append(
+            [name, Span("■" * filled, colour), Span("·" * (_BAR - filled), FAINT), Span(f" {score.percent:>3}%")]
+        )
     tally = say(
         "interview.score.tally",
         facts=len(sitting.known_facts()),
@@ -47,7 +49,7 @@ def _revisit(sitting: Sitting, width: int) -> list[Line]:
     levels = levels_to_revisit(sitting)
     lines = hanging([], say("interview.score.revisit" if levels else "interview.score.flawless"), width, _TITLE)
     for name, missed in levels.items():
-        command = Run(f"gracelab learn {name.ljust(max(map(len, levels)))}  ")
+        command = Span(f"gracelab learn {name.ljust(max(map(len, levels)))}  ")
         lines += hanging([command], say(f"interview.topic.{missed}"), width, MUTED)
     return lines
 
@@ -68,9 +70,9 @@ def _sections(texts: dict[str, Message], width: int) -> list[Line]:
 def facts_page(sitting: Sitting, width: int) -> list[Line]:
     lines: list[Line] = []
     for topic, fact in sitting.case.facts().items():
-        head = [glyph("pass" if topic in sitting.asked else "fail"), Run(" ")]
+        head = [glyph("pass" if topic in sitting.asked else "fail"), Span(" ")]
         lines += hanging(head, say(f"interview.topic.ask.{topic}"), width, "bold") + hanging(
-            [Run("  ")], note_of(fact), width
+            [Span("  ")], note_of(fact), width
         )
     return lines
 
@@ -78,11 +80,11 @@ def facts_page(sitting: Sitting, width: int) -> list[Line]:
 def design_page(sitting: Sitting, width: int) -> list[Line]:
     """Other designs pass too, so a difference is marked but not called wrong."""
     case = sitting.case
-    lines = [[Run(" " * 30 + clip(say("interview.score.yours"), 20) + say("interview.score.model"), MUTED)]]
+    lines = [[Span(" " * 30 + clip(say("interview.score.yours"), 20) + say("interview.score.model"), MUTED)]]
     for own, model in zip(case.choices(sitting.design), case.choices(case.model_design()), strict=True):
         same = own.held == model.held
         row = f"{' ' if same else '≠'} {own.key:<28}{clip(_plain(own.written), 20)}{_plain(model.written)}"
-        lines.append([Run(row, MUTED if same else "")])
+        lines.append([Span(row, MUTED if same else "")])
     return lines
 
 
@@ -101,9 +103,9 @@ def interviewers_sheet(case: Case, width: int) -> list[Line]:
         "short": short_page(case, width),
         "full": full_page(case, width),
     }
-    lines = [[Run(say("interview.sheet.heading", seed=case.seed), "bold")]]
+    lines = [[Span(say("interview.sheet.heading", seed=case.seed), "bold")]]
     for name, page in pages.items():
-        lines += [[], [Run(f"── {say(f'interview.sheet.{name}')} ──", "bold")], *page]
+        lines += [[], [Span(f"── {say(f'interview.sheet.{name}')} ──", "bold")], *page]
     return lines
 
 

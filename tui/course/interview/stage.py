@@ -1,6 +1,6 @@
 """What every stage of the interview has: the clock, the way on to another stage, help and quitting."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from math import ceil, inf
 from time import monotonic
 from typing import ClassVar, NamedTuple
@@ -12,13 +12,13 @@ from textual.screen import Screen
 from sim.course.interview.sitting import Sitting
 from sim.course.progress import ProgressFile
 from tui.course.drill.heading import Heading
-from tui.marks import RED
-from tui.screens.help import HelpScreen
+from tui.kit.cursor import Cursor
+from tui.kit.drawing import Drawing
+from tui.kit.help import HelpScreen
+from tui.kit.key_hints import Hint, KeyHints
+from tui.kit.lines import FAINT, MUTED, Line, Span
+from tui.kit.marks import RED
 from tui.text import say
-from tui.widgets.canvas import Canvas
-from tui.widgets.cursor import Cursor
-from tui.widgets.key_hints import Hint, KeyHints
-from tui.widgets.lines import FAINT, MUTED, Line, Run
 
 _IN_THE_HEADING = ("ask", "design", "prove", "follow-up", "speak", "score")
 _HURRY, _WARNING_SHOWN = 120, 10  # seconds
@@ -28,15 +28,6 @@ class Room(NamedTuple):
     sitting: Sitting
     store: ProgressFile
     stages: Mapping[str, type["Stage"]]
-
-
-class Board(Canvas):
-    def __init__(self, draw: Callable[[int, int], list[Line]]) -> None:
-        super().__init__()
-        self._draw = draw
-
-    def draw(self, width: int, height: int) -> list[Line]:
-        return self._draw(width, height)
 
 
 class Stage(Screen[None]):
@@ -57,7 +48,7 @@ class Stage(Screen[None]):
         yield from (self._heading, *self.body(), self._hints)
 
     def body(self) -> ComposeResult:
-        yield Board(self.draw)
+        yield Drawing(self.draw)
 
     def draw(self, width: int, height: int) -> list[Line]:
         raise NotImplementedError
@@ -70,8 +61,8 @@ class Stage(Screen[None]):
         self.set_interval(0.5, self.tick)
 
     def redraw(self) -> None:
-        for board in self.query(Board):
-            board.redraw()
+        for part in self.query(Drawing):
+            part.redraw()
         self._hints.show(*self.hints(), ("q", say("drill.key.quit")), ("question_mark", say("drill.key.help")))
 
     def tick(self) -> None:
@@ -82,12 +73,12 @@ class Stage(Screen[None]):
 
     def _write_heading(self) -> tuple[Line, Line]:
         steps = [
-            Run(say(f"interview.{name}.name"), "bold" if name == self.STAGE else MUTED) for name in _IN_THE_HEADING
+            Span(say(f"interview.{name}.name"), "bold" if name == self.STAGE else MUTED) for name in _IN_THE_HEADING
         ]
         left = ceil(self.sitting.seconds_left)
         style = MUTED if self.sitting.has_ended else f"bold {RED}" if left <= _HURRY else "bold"
-        path = [run for step in steps for run in (Run(" › ", FAINT), step)]
-        return [Run(" "), *path[1:]], [Run(f"{left // 60}:{left % 60:02}", style)]
+        path = [run for step in steps for run in (Span(" › ", FAINT), step)]
+        return [Span(" "), *path[1:]], [Span(f"{left // 60}:{left % 60:02}", style)]
 
     def action_go(self, stage: str) -> None:
         if self.is_active:
@@ -100,7 +91,7 @@ class Stage(Screen[None]):
 
     def action_leave(self) -> None:
         if monotonic() - self._warned_at < _WARNING_SHOWN or self.sitting.has_ended or self.STAGE == "opening":
-            self.app.exit()
+            self.dismiss()
         else:
             self._warned_at = monotonic()
             self.notify(say("interview.really-quit"), timeout=_WARNING_SHOWN, markup=False)

@@ -11,11 +11,11 @@ from sim.course.interview.sitting import FOLLOW_UPS
 from tui.course.drill.quiz import Quiz
 from tui.course.interview.stage import ListStage, Room, Stage
 from tui.course.question import Question as Choices
-from tui.marks import BLUE, GREEN
+from tui.kit.cursor import Cursor
+from tui.kit.key_hints import Hint
+from tui.kit.lines import MUTED, Line, Span, hanging
+from tui.kit.marks import BLUE, GREEN
 from tui.text import say
-from tui.widgets.cursor import Cursor
-from tui.widgets.key_hints import Hint
-from tui.widgets.lines import MUTED, Line, Run, hanging
 
 _NAMES = list(FOLLOW_UPS)
 
@@ -88,8 +88,8 @@ class Speaking(ListStage):
             return [*lines, *question, [], *hanging([], say("interview.speak.aloud"), width, MUTED)]
         lines += [*hanging([], say("interview.speak.about"), width), []]
         for index, point in enumerate(SPOKEN_POINTS):
-            box = Run("[✓] ", GREEN) if point in self.sitting.said else Run("[ ] ", MUTED)
-            lines.append(self.row(index, [box, Run(say(f"interview.point.{point}"))], width))
+            box = Span("[✓] ", GREEN) if point in self.sitting.said else Span("[ ] ", MUTED)
+            lines.append(self.row(index, [box, Span(say(f"interview.point.{point}"))], width))
         return lines
 
     def action_choose(self) -> None:

@@ -1,0 +1,103 @@
+"""A fix is offered only after the model has run with it, on the same traffic."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from sim.analysis.causes import Subject, resolve, why
+from sim.analysis.checks import CHECKS, failed_checks
+from sim.analysis.outcomes import child_ends, job_outcomes
+from sim.errors import InputError
+from sim.model.pod import simulate
+from sim.scenario.settings import change
+from sim.trace.requests import Request
+from sim.trace.trace import Trace
+from sim.whatif.fix.remedies import Changes, remedies
+
+MOST_STEPS = 5
+
+
+class Fix(NamedTuple):
+    changes: Changes  # dotted keys, as `--set` takes them
+    trace: Trace  # the run with them
+    still_fails: list[str]
+
+
+def find_fix(trace: Trace, subject: Subject, on_progress: Callable[[float, float], object] | None = None) -> Fix | None:
+    """None if the subject needs no fix, or if none that was tried works. The model cannot speak for a user's server.
+
+    `on_progress(done, total)` is called before each step, and may raise to stop the search.
+    """
+    subject = resolve(trace, subject)
+    if trace.source == "probe" or not is_harmed(trace, subject):
+        return None
+    before = trace if trace.source == "model" else simulate(trace.scenario)
+    failing = failed_checks(before)
+    attempt, best = Fix({}, before, failing), None
+    problem: Subject | None = subject
+    # One fault can hide another, so go on until the subject is well and nothing new fails.
+    for step in range(MOST_STEPS):
+        if on_progress:
+            on_progress(step, MOST_STEPS)
+        if problem is None or (better := _improve(attempt, problem)) is None:
+            break
+        attempt = better
+        if is_harmed(attempt.trace, subject):
+            problem = subject
+        else:
+            best = attempt if best is None or len(attempt.still_fails) < len(best.still_fails) else best
+            problem = next((name for name in attempt.still_fails if name not in failing), None)
+    return best
+
+
+def find_fixes(trace: Trace) -> dict[str, Fix | None]:
+    """For each failed check. One fix often serves several, and is then run only once."""
+    fixes: dict[str, Fix | None] = {}
+    for name in failed_checks(trace):
+        known = (fix for fix in fixes.values() if fix and name not in fix.still_fails)
+        fixes[name] = next(known, None) or find_fix(trace, name)
+    return fixes
+
+
+def is_harmed(trace: Trace, subject: Subject) -> bool:
+    if isinstance(subject, Request):
+        # For a request that was cut off, a defined answer at the deadline is repair enough.
+        tolerated = None if subject.end == "cancelled" else "cancelled"
+        return any(each.lost and each.end != tolerated for each in _same_request(trace, subject))
+    if subject in CHECKS:
+        return CHECKS[subject](trace).verdict == "fail"
+    if job := job_outcomes(trace).get(subject):
+        return job.lost or job.duplicated > 0
+    return child_ends(trace).get(subject, "reaped") != "reaped"
+
+
+def _same_request(trace: Trace, request: Request) -> list[Request]:
+    return [each for each in trace.unserved if each.number == request.number and each.traffic == request.traffic]
+
+
+def _improve(current: Fix, problem: Subject) -> Fix | None:
+    """The first remedy that ends the problem, or else the first that at least moves its cause."""
+    causes, moved = _settings_behind(current.trace, problem), None
+    for attempt in _attempts(current, causes):
+        if not is_harmed(attempt.trace, problem):
+            return attempt
+        if moved is None and _settings_behind(attempt.trace, problem) != causes:
+            moved = attempt
+    return moved
+
+
+def _settings_behind(trace: Trace, problem: Subject) -> list[str]:
+    """The root cause first."""
+    if isinstance(problem, Request):
+        problem = next(iter(_same_request(trace, problem)), problem)
+    return list(dict.fromkeys(link.setting for link in reversed(why(trace, problem)) if link.setting))
+
+
+def _attempts(current: Fix, causes: list[str]) -> Iterator[Fix]:
+    scenario = current.trace.scenario
+    named = [scenario.fix] if scenario.fix else []
+    for changes in [*named, *remedies(current.trace, causes)]:
+        with suppress(InputError):  # a remedy may lie outside a key's bounds
+            if (changed := change(scenario, changes)) != scenario:
+                trace = simulate(changed)
+                yield Fix(current.changes | changes, trace, failed_checks(trace))

@@ -1,0 +1,48 @@
+"""The last line of a screen: its keys, each of which can be clicked."""
+
+from textual.keys import key_to_character
+
+from tui.kit.canvas import Canvas
+from tui.kit.lines import MUTED, Line, Span, width_of
+from tui.kit.marks import BLUE
+
+# Textual's names of some keys, between spaces, and what they do: ("left right", "step").
+Hint = tuple[str, str]
+
+_SHOWN = {"left": "←", "right": "→", "up": "↑", "down": "↓", "plus": "+", "minus": "-", "slash": "/"}
+_SHOWN |= {"escape": "esc", "pageup": "PgUp", "pagedown": "PgDn"}
+
+
+def key_label(key: str) -> str:
+    character = key_to_character(key) or " "
+    return _SHOWN.get(key) or (character if character.isprintable() and character != " " else key)
+
+
+def key_spans(keys: str) -> Line:
+    runs = [Span(key_label(key), f"bold {BLUE}", f"app.simulate_key({key!r})") for key in keys.split()]
+    return [part for run in runs for part in (run, Span(" "))]
+
+
+class KeyHints(Canvas):
+    """Put the most useful first. Those that do not fit are left out, except the last, which is for help."""
+
+    DEFAULT_CSS = "KeyHints { dock: bottom; height: 1; background: $surface; }"
+
+    def __init__(self, *hints: Hint) -> None:
+        super().__init__()
+        self._hints = hints
+
+    def show(self, *hints: Hint) -> None:
+        self._hints = hints
+        self.redraw()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        parts = [_hint(keys, does) for keys, does in self._hints]
+        while len(parts) > 1 and sum(map(width_of, parts)) > width + 1:
+            del parts[-2]
+        return [[run for part in parts for run in part]]
+
+
+def _hint(keys: str, does: str) -> Line:
+    runs = key_spans(keys)
+    return [Span(" "), *runs, Span(f"{does} ", MUTED, runs[-2].action if runs else "")]

@@ -1,0 +1,134 @@
+"""A lane laid out once as cells. Each knows when it happens, so a frame only has to sort past from future."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from math import ceil
+from operator import attrgetter
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from sim.analysis.gauge import Gauge
+from sim.analysis.lanes import Lane, Line, Mark, Period
+from sim.trace.events import Event
+from sim.trace.state import Moment, moment_of
+from sim.units import SECOND, Micros
+from tui.kit.lanes.looks import LEVELS, LIMITS, POINTS, SPANS
+from tui.kit.lanes.scale import Scale
+from tui.text import say
+
+BARS = " ▁▂▃▄▅▆▇█"
+_RANK = {kind: rank for rank, kind in enumerate(POINTS)}
+
+
+class Cell(NamedTuple):
+    text: str  # empty for the second half of a wide character
+    style: str
+    since: Moment
+    solid: bool = False  # a mark or a word, which nothing may cover
+    under: "Cell | None" = None  # what shows until then, if the future is hidden
+
+
+Row = list[Cell]
+BLANK = Cell(" ", "", Moment(-(10**18), 0))
+
+
+def when(at: Micros, event: Event | None) -> Moment:
+    return Moment(at, event.id if event and event.at == at else -1)
+
+
+def lay_out(lane: Lane, limits: Sequence[Line], scale: Scale, height: int = 1) -> list[Row]:
+    rows = [crossed(limits, scale) for _ in range(height)]
+    if lane.level:
+        _chart(rows, lane.level, scale, LEVELS[lane.group])
+        return rows
+    row = rows[-1]
+    spans = _stroke(row, lane.spans, scale)
+    marks = _dot(row, lane.marks, scale)
+    # Where a lane has many marks of a kind, only the last is named.
+    for column, mark in {mark.kind: (column, mark) for column, mark in marks.items()}.values():
+        _name(row, column, mark, may_stand_before=lane.group != "child")
+    for span, columns in spans:
+        text = f" {say(span.label)} "
+        places = columns[1 : max(1, len(columns) - cell_len(text))]
+        _write(row, text, SPANS[span.kind].colour, when(span.start, span.event), places)
+    return rows
+
+
+def crossed(limits: Sequence[Line], scale: Scale) -> Row:
+    """An empty row, with the limits that pass through it."""
+    row = [BLANK] * scale.columns
+    for limit in limits:
+        if 0 <= (column := scale.column(limit.at)) < scale.columns:
+            row[column] = Cell(*LIMITS[limit.kind], _known_from(limit), under=row[column])
+    return row
+
+
+def limit_names(limits: Sequence[Line], scale: Scale, width: int) -> Row:
+    row = [BLANK] * width
+    for limit in reversed(limits):
+        column, name, colour = scale.column(limit.at), say(limit.label), LIMITS[limit.kind].colour
+        sides = [(f"{name} ╯", column - cell_len(name) - 1), (f"╰ {name}", column)]
+        if 0 <= column < scale.columns:
+            for text, place in reversed(sides) if limit.kind == "sigkill" else sides:
+                if _write(row, text, colour, _known_from(limit), [place]):
+                    break
+    return row
+
+
+def _known_from(limit: Line) -> Moment:
+    """A deadline that a second signal pulled forward is not known in advance."""
+    announced = limit.event.value
+    return moment_of(limit.event) if announced and announced - limit.at < SECOND else Moment(limit.at, -1)
+
+
+def _chart(rows: list[Row], level: Gauge, scale: Scale, colour: str) -> None:
+    for column in range(scale.columns):
+        start = scale.time(column)
+        eighths = ceil((8 * len(rows) - 1) * level.peak_between(start, scale.time(column + 1)) / max(1, level.peak))
+        for floor, row in enumerate(reversed(rows)):
+            if eighths > 8 * floor:
+                row[column] = Cell(BARS[min(8, eighths - 8 * floor)], colour, Moment(start, -1), under=row[column])
+
+
+def _stroke(row: Row, spans: Sequence[Period], scale: Scale) -> list[tuple[Period, list[int]]]:
+    """Each column shows the last span that touches it. Returns the spans that show, with their columns."""
+    shown: dict[int, list[int]] = {}
+    for column in range(scale.columns):
+        index = bisect_right(spans, scale.time(column + 1) - 1, key=attrgetter("start")) - 1
+        if index >= 0 and (span := spans[index]).end >= (start := scale.time(column)):
+            row[column] = Cell(*SPANS[span.kind], when(max(start, span.start), span.event), under=row[column])
+            shown.setdefault(index, []).append(column)
+    return [(spans[index], columns) for index, columns in shown.items()]
+
+
+def _dot(row: Row, marks: Sequence[Mark], scale: Scale) -> dict[int, Mark]:
+    shown: dict[int, Mark] = {}
+    for mark in marks:
+        column = scale.column(mark.at)
+        if 0 <= column < scale.columns and (column not in shown or _RANK[mark.kind] < _RANK[shown[column].kind]):
+            shown[column] = mark
+            glyph, colour = POINTS[mark.kind]
+            row[column] = Cell(glyph, f"bold {colour}", when(mark.at, mark.event), True, row[column])
+    return shown
+
+
+def _name(row: Row, column: int, mark: Mark, may_stand_before: bool) -> None:
+    """After the mark if possible, since before it the name hides the end of a span."""
+    name = say(mark.label)
+    ways = [(f" {name} ", column + 1), (f" {name}", column + 1), (f" {name} ", column - cell_len(name) - 2)]
+    for text, place in ways if may_stand_before else ways[:2]:
+        if _write(row, text, POINTS[mark.kind].colour, row[column].since, [place]):
+            return
+
+
+def _write(row: Row, text: str, style: str, since: Moment, places: Iterable[int]) -> bool:
+    """At the first of `places` that has room, if any has."""
+    parts = [part for character in text for part in (character, "")[: cell_len(character)]]
+    for place in places:
+        covered = row[place : place + len(parts)] if place >= 0 else []
+        if len(covered) == len(parts) and not any(cell.solid for cell in covered):
+            for column, (part, under) in enumerate(zip(parts, covered, strict=True), place):
+                row[column] = Cell(part, style, since, True, under)
+            return True
+    return False

@@ -1,0 +1,124 @@
+"""The one way in which a screen runs work that may take long. Nothing else in `tui` starts a thread.
+
+Work is a function that reports its progress through the callback that it is given. While it runs, a bar takes the place
+of the screen's key hints, and the keys still answer. Escape, new work, or closing the screen cancels it: the callback
+then raises, and a result that comes all the same is thrown away.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from contextvars import copy_context
+from functools import partial
+from threading import Thread
+from typing import TypeVar
+
+from textual.events import Callback
+from textual.widget import Widget
+
+from sim.errors import InputError
+from sim.scenario.limits import expected_requests
+from sim.scenario.schema import Scenario
+from sim.trace.trace import Trace
+from tui.kit.canvas import Canvas
+from tui.kit.key_hints import key_spans
+from tui.kit.lines import FAINT, MUTED, Line, Span
+from tui.kit.marks import AMBER
+from tui.kit.output import OnProgress
+from tui.text import say, say_error
+
+Result = TypeVar("Result")
+
+# Work is sized in requests. So many are done before a key feels slow, so they need no thread and no bar.
+QUICK = 10_000
+_EVENT, _CHILD_OR_CONSUMER, _FURTHER_SIGNAL = 5, 200, 100
+_BAR = 20  # cells
+
+
+def size_of(run: Scenario | Trace) -> float:
+    """Roughly what it costs to make a run, or to prepare one for a screen."""
+    if isinstance(run, Trace):
+        return len(run.requests) + _EVENT * len(run.events)
+    others = _CHILD_OR_CONSUMER * (run.children.count + run.jobs.consumers)
+    return expected_requests(run) + others + _FURTHER_SIGNAL * len(run.signals)
+
+
+def run_work(
+    owner: Widget, label: str, size: float, work: Callable[[OnProgress], Result], then: Callable[[Result], object]
+) -> None:
+    """`then` gets the result, on the thread that answers keys. If the work refuses its input, the user is told why."""
+
+    def attempt(on_progress: OnProgress) -> Callable[[], object]:
+        try:
+            return partial(then, work(on_progress))
+        except InputError as error:
+            return partial(owner.notify, say_error(error), severity="error", markup=False)
+
+    for earlier in owner.screen.query(WorkBar):
+        earlier.cancel()
+    if size <= QUICK:
+        attempt(lambda done, total: None)()
+    else:
+        owner.screen.mount(WorkBar(label, attempt))
+
+
+def preload(owner: Widget, load: Callable[[], object]) -> None:
+    """Fill caches once the first frame is up, so that a later key need not wait for them."""
+    owner.set_timer(0.1, partial(_start_thread, load))
+
+
+def _start_thread(job: Callable[[], object]) -> None:
+    """Textual's own thread workers would hold up quitting until they were done."""
+    Thread(target=copy_context().run, args=[job], daemon=True).start()
+
+
+class _Cancelled(Exception):
+    """Stops the work at its next report."""
+
+
+class WorkBar(Canvas):
+    """It lasts as long as its work does. The app gives Escape to whichever has the class `working`."""
+
+    DEFAULT_CSS = "WorkBar { dock: bottom; height: 1; background: $panel; }"
+
+    def __init__(self, label: str, attempt: Callable[[OnProgress], Callable[[], object]]) -> None:
+        super().__init__(classes="working")
+        self._label, self._attempt = label, attempt
+        self._share_done, self._is_over = 0.0, False
+
+    def on_mount(self) -> None:
+        self.set_interval(0.1, self.redraw)
+        _start_thread(self._work)
+
+    def on_unmount(self) -> None:
+        self._is_over = True
+
+    def cancel(self) -> None:
+        self._is_over = True
+        self.remove_class("working").remove()
+
+    def _work(self) -> None:
+        try:
+            with suppress(_Cancelled):
+                self.post_message(Callback(partial(self._finish, self._attempt(self._report))))
+        except BaseException as error:
+            self.post_message(Callback(partial(_raise, error)))
+
+    def _report(self, done: float, total: float) -> None:
+        if self._is_over:
+            raise _Cancelled
+        self._share_done = done / total
+
+    def _finish(self, then: Callable[[], object]) -> None:
+        if not self._is_over:
+            self.screen.call_next(then)
+            self.cancel()
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        filled = round(_BAR * self._share_done)
+        bar = [Span(f" {self._label} ", "bold"), Span("━" * filled, AMBER), Span("─" * (_BAR - filled), FAINT)]
+        return [[*bar, Span("  "), *key_spans("escape"), Span(say("kit.cancel"), MUTED)]]
+
+
+def _raise(error: BaseException) -> None:
+    """A crash must happen on the app's own thread, or nobody would hear of it."""
+    raise error

@@ -1,0 +1,1 @@
+"""The scenario that `gracelab import` drafts from manifests, in print."""

@@ -1,0 +1,104 @@
+"""Choosing one of the built-in scenarios."""
+
+from functools import cache
+from itertools import groupby
+from typing import ClassVar
+
+from textual import events
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.screen import ModalScreen
+
+from sim.reading.names import plain
+from sim.scenario.loading import built_in
+from sim.scenario.schema import Scenario
+from tui.kit.canvas import Canvas
+from tui.kit.cursor import Cursor
+from tui.kit.key_hints import KeyHints
+from tui.kit.lines import MUTED, Line, Span, clip, hanging
+from tui.kit.marks import AMBER, BLUE
+from tui.text import language, say
+from tui.text.labels import title_of
+
+NAME = 21  # cells
+
+
+@cache
+def library(language: str) -> list[tuple[Scenario, str]]:
+    """Each scenario with its title."""
+    return [(scenario, title_of(scenario)) for scenario in built_in()]
+
+
+class _Shelves(Canvas):
+    def __init__(self, current: str) -> None:
+        super().__init__()
+        self.find("")
+        self.cursor.move(next((n for n, (each, _) in enumerate(self.found) if each.name == current), 0))
+        self._window = Cursor(0)
+
+    def find(self, typed: str) -> None:
+        self.typed = typed
+        self.found = [each for each in library(language()) if plain(typed) in plain(f"{each[0].name} {each[1]}")]
+        self.cursor = Cursor(len(self.found))
+
+    def draw(self, width: int, height: int) -> list[Line]:
+        rows: list[Line] = []
+        for group, members in groupby(enumerate(self.found), lambda member: member[1][0].group):
+            rows += [[], [Span(say(f"word.group.{group}"), f"bold {AMBER}")]][not rows :]
+            for index, (scenario, title) in members:
+                if index == self.cursor.index:
+                    self._window.index = len(rows)
+                line = [Span(clip(scenario.name, NAME), BLUE), Span(title)]
+                rows.append(self.cursor.row(index, line, width, "screen.open"))
+        self._window.count = len(rows)
+        shown = [rows[y] for y in self._window.visible(height - 4)]
+        search = [Span(say("form.search") + " ", MUTED), Span(self.typed, "bold"), Span("▏", BLUE)]
+        title = self.found[self.cursor.index][1] if self.found else say("whatif.picker.nothing")
+        return [search, *shown, *[[]] * (height - 3 - len(shown)), *hanging([Span("  ")], title, width, MUTED)]
+
+
+class PickerScreen(ModalScreen[Scenario]):
+    """Typing narrows the list."""
+
+    CSS_PATH = "picker.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down", "move(1)"),
+        Binding("up", "move(-1)"),
+        Binding("pagedown", "move(10)"),
+        Binding("pageup", "move(-10)"),
+        Binding("enter", "open"),
+        Binding("escape", "dismiss"),
+    ]
+
+    def __init__(self, current: str = "") -> None:
+        super().__init__()
+        self._shelves = _Shelves(current)
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog") as box:
+            box.border_title = say("whatif.picker.title")
+            yield self._shelves
+            keys = {"up down": "select", "enter": "open", "escape": "close"}
+            yield KeyHints(*((names, say(f"whatif.hint.{does}")) for names, does in keys.items()))
+
+    def on_key(self, key: events.Key) -> None:
+        shelves = self._shelves
+        if key.is_printable or key.key == "backspace":
+            shelves.find(shelves.typed + (key.character or "") if key.is_printable else shelves.typed[:-1])
+            shelves.redraw()
+            key.stop()
+
+    def on_mouse_scroll_down(self) -> None:
+        self.action_move(1)
+
+    def on_mouse_scroll_up(self) -> None:
+        self.action_move(-1)
+
+    def action_move(self, by: int) -> None:
+        self._shelves.cursor.move(by)
+        self._shelves.redraw()
+
+    def action_open(self, index: int | None = None) -> None:
+        if found := self._shelves.found:
+            self.dismiss(found[self._shelves.cursor.index if index is None else index][0])

@@ -1,0 +1,1 @@
+"""One run in print, for `gracelab run` and for a probe that plays a scenario."""

@@ -28,8 +28,8 @@ PeriodKind = Literal[
     "elsewhere",  # another pod works on the job
 ]
 
-_MOST_STEPS = 600  # requests that end alike within one such step of the axis share a mark
-_FAR = 4  # the axis does not stretch to a line that lies this many times beyond the end of the run
+_MOST_STEPS = 600  # requests that end alike within one such step of the axis share a point
+_FAR = 4  # the axis does not stretch to a limit that lies this many times beyond the end of the run
 
 
 class Period(NamedTuple):
@@ -40,10 +40,10 @@ class Period(NamedTuple):
 
     @property
     def label(self) -> Message:
-        return Message(f"lane.span.{self.kind}")
+        return Message(f"lane.period.{self.kind}")
 
 
-class Mark(NamedTuple):
+class Point(NamedTuple):
     at: Micros
     kind: str  # signal, sigkill, dropped, exit, fault, effect, or how a request, a job or a child ended
     label: Message  # a word or two; `describe(event)` says more
@@ -54,13 +54,13 @@ class Mark(NamedTuple):
 class Lane(NamedTuple):
     group: Group
     label: Message
-    spans: Sequence[Period] = ()  # in order of time, and none overlaps another
-    marks: Sequence[Mark] = ()  # in order of time
-    level: Gauge | None = None  # routing: proxies that still send; in-flight: requests
+    periods: Sequence[Period] = ()  # in order of time, and none overlaps another
+    points: Sequence[Point] = ()  # in order of time
+    gauge: Gauge | None = None  # routing: proxies that still send; in-flight: requests
     number: int = 0  # of a consumer or a child
 
 
-class Line(NamedTuple):
+class Limit(NamedTuple):
     """A limit that crosses all lanes. It may lie beyond the axis."""
 
     kind: Literal["deadline", "sigkill"]
@@ -70,19 +70,19 @@ class Line(NamedTuple):
 
     @property
     def label(self) -> Message:
-        return Message(f"lane.line.{self.kind}")
+        return Message(f"lane.limit.{self.kind}")
 
 
 class Timeline(NamedTuple):
     lanes: list[Lane]  # a lane of which the trace knows nothing is left out
-    lines: list[Line]
+    limits: list[Limit]
     end: Micros  # of the axis, which starts at 0
 
 
 def timeline_of(trace: Trace) -> Timeline:
-    lines = list(_lines(trace))
+    limits = list(_limits(trace))
     last = max(trace.end, SECOND)
-    end = max([last, *(line.at for line in lines if line.at <= _FAR * last)])
+    end = max([last, *(limit.at for limit in limits if limit.at <= _FAR * last)])
     about: defaultdict[str, list[Event]] = defaultdict(list)
     for event in trace.events:
         about[event.subject].append(event)
@@ -95,7 +95,7 @@ def timeline_of(trace: Trace) -> Timeline:
         *_consumers(trace, about),
         *(_child(trace, n, about[name], how) for n, (name, how) in enumerate(child_ends(trace).items(), 1)),
     ]
-    return Timeline([lane for lane in lanes if lane.spans or lane.marks or lane.level], lines, end)
+    return Timeline([lane for lane in lanes if lane.periods or lane.points or lane.gauge], limits, end)
 
 
 def ticks(end: Micros, most: int) -> range:
@@ -104,22 +104,22 @@ def ticks(end: Micros, most: int) -> range:
     return range(0, end + 1, next(step for step in steps if end // step < max(1, most)))
 
 
-def _lines(trace: Trace) -> Iterator[Line]:
-    limits: list[tuple[Literal["deadline", "sigkill"], Event | None, Event | None]] = [
+def _limits(trace: Trace) -> Iterator[Limit]:
+    candidates: list[tuple[Literal["deadline", "sigkill"], Event | None, Event | None]] = [
         ("deadline", next(reversed(trace.all(Kind.SHUTDOWN_BEGAN)), None), trace.first(Kind.DEADLINE_REACHED)),
         ("sigkill", trace.first(Kind.STOP_SIGNAL_SENT, POD), trace.first(Kind.SIGKILL_SENT, POD)),
     ]
-    for kind, set_by, reached in limits:
+    for kind, set_by, reached in candidates:
         if reached:
-            yield Line(kind, reached.at, True, set_by or reached)
+            yield Limit(kind, reached.at, True, set_by or reached)
         elif set_by and set_by.value is not None:
-            yield Line(kind, set_by.value, False, set_by)
+            yield Limit(kind, set_by.value, False, set_by)
 
 
 Change = tuple[Event | None, PeriodKind | None]  # from this event on, or from time 0, the lane shows this, or nothing
 
 
-def _spans(changes: Iterable[Change], until: Micros) -> list[Period]:
+def _periods(changes: Iterable[Change], until: Micros) -> list[Period]:
     timed = [(event.at if event else 0, kind, event) for event, kind in changes]
     ends = [*(start for start, _, _ in timed[1:]), until]
     return [
@@ -129,12 +129,12 @@ def _spans(changes: Iterable[Change], until: Micros) -> list[Period]:
     ]
 
 
-def _mark(event: Event, kind: str) -> Mark:
-    return Mark(event.at, kind, Message(f"lane.mark.{kind}", signal=event.signal, code=event.value), event)
+def _point(event: Event, kind: str) -> Point:
+    return Point(event.at, kind, Message(f"lane.point.{kind}", signal=event.signal, code=event.value), event)
 
 
-def _outcome(event: Event, outcome: str) -> Mark:
-    return Mark(event.at, outcome, Message(f"word.{outcome}"), event)
+def _outcome(event: Event, outcome: str) -> Point:
+    return Point(event.at, outcome, Message(f"word.{outcome}"), event)
 
 
 def _exit_of(trace: Trace, container: str) -> Micros:
@@ -142,9 +142,9 @@ def _exit_of(trace: Trace, container: str) -> Micros:
     return trace.end if exited is None else exited
 
 
-def _kubelet_marks(events: list[Event]) -> list[Mark]:
+def _kubelet_points(events: list[Event]) -> list[Point]:
     sent = (Kind.STOP_SIGNAL_SENT, Kind.EXTRA_SIGNAL_SENT, Kind.SIGKILL_SENT)
-    return [_mark(e, "signal" if e.signal not in ("", "SIGKILL") else "sigkill") for e in events if e.kind in sent]
+    return [_point(e, "signal" if e.signal not in ("", "SIGKILL") else "sigkill") for e in events if e.kind in sent]
 
 
 def _kubelet(trace: Trace, events: list[Event]) -> Lane:
@@ -153,20 +153,20 @@ def _kubelet(trace: Trace, events: list[Event]) -> Lane:
         Kind.HOOK_ENDED: None,
         Kind.STOP_SIGNAL_SENT: "grace",
     }
-    spans = _spans([(event, shows[event.kind]) for event in events if event.kind in shows], _exit_of(trace, POD))
-    return Lane("kubelet", Message("lane.kubelet"), spans, _kubelet_marks(events))
+    periods = _periods([(event, shows[event.kind]) for event in events if event.kind in shows], _exit_of(trace, POD))
+    return Lane("kubelet", Message("lane.kubelet"), periods, _kubelet_points(events))
 
 
 def _routing(trace: Trace) -> Lane:
     caught_up = [event.at for event in trace.all(Kind.PROXY_CAUGHT_UP)]
-    level = Gauge([0] * len(caught_up), caught_up) if any(caught_up) else None
-    return Lane("routing", Message("lane.routing"), level=level)
+    gauge = Gauge([0] * len(caught_up), caught_up) if any(caught_up) else None
+    return Lane("routing", Message("lane.routing"), gauge=gauge)
 
 
 def _service(trace: Trace, events: list[Event]) -> Lane:
     states: dict[str, PeriodKind] = {"QUIESCING": "quiescing", "DRAINING": "draining", "FINALIZING": "finalizing"}
     changes: list[Change] = [(None, "running")]
-    marks = [_mark(event, "dropped") for event in trace.all(Kind.SIGNAL_DROPPED) if event.signal != "SIGCHLD"]
+    points = [_point(event, "dropped") for event in trace.all(Kind.SIGNAL_DROPPED) if event.signal != "SIGCHLD"]
     for event in events:
         if event.kind is Kind.STATE_ENTERED:
             changes.append((event, states.get(event.detail)))
@@ -175,28 +175,28 @@ def _service(trace: Trace, events: list[Event]) -> Lane:
         elif event.kind is Kind.PROCESS_EXITED:
             changes.append((event, None))
         elif event.kind is Kind.FAULT:
-            marks.append(_mark(event, "fault"))
-    marks += _exit_marks(trace, POD)
-    marks.sort(key=lambda mark: mark.at)
-    return Lane("service", Message("lane.service"), _spans(changes, _exit_of(trace, POD)), marks)
+            points.append(_point(event, "fault"))
+    points += _exit_points(trace, POD)
+    points.sort(key=lambda point: point.at)
+    return Lane("service", Message("lane.service"), _periods(changes, _exit_of(trace, POD)), points)
 
 
-def _exit_marks(trace: Trace, container: str) -> list[Mark]:
-    return [_mark(event, "exit") for event in trace.all(Kind.CONTAINER_EXITED, container)]
+def _exit_points(trace: Trace, container: str) -> list[Point]:
+    return [_point(event, "exit") for event in trace.all(Kind.CONTAINER_EXITED, container)]
 
 
 def _requests(trace: Trace, end: Micros) -> Iterator[Lane]:
     if not trace.requests:
         return
-    level = Gauge([each.sent_at for each in trace.requests], [each.ended_at for each in trace.requests])
-    yield Lane("in-flight", Message("lane.in-flight"), level=level)
+    gauge = Gauge([each.sent_at for each in trace.requests], [each.ended_at for each in trace.requests])
+    yield Lane("in-flight", Message("lane.in-flight"), gauge=gauge)
     steps = [(r.ended_at * _MOST_STEPS // end, "retried" if r.retried else r.end or "reset") for r in trace.unserved]
     examples = dict(zip(steps, trace.unserved, strict=True))
-    marks = [
-        Mark(examples[step].ended_at, step[1], Message(f"word.{step[1]}"), trace.cause_of(examples[step]), times)
+    points = [
+        Point(examples[step].ended_at, step[1], Message(f"word.{step[1]}"), trace.cause_of(examples[step]), times)
         for step, times in Counter(steps).items()
     ]
-    yield Lane("unserved", Message("lane.unserved"), marks=sorted(marks, key=lambda mark: mark.at))
+    yield Lane("unserved", Message("lane.unserved"), points=sorted(points, key=lambda point: point.at))
 
 
 def _sidecar(trace: Trace, events: list[Event]) -> Lane:
@@ -206,8 +206,8 @@ def _sidecar(trace: Trace, events: list[Event]) -> Lane:
         Kind.STOP_SIGNAL_SENT: "stopping",
     }
     changes: list[Change] = [(None, "running"), *((e, shows[e.kind]) for e in events if e.kind in shows)]
-    spans = _spans(changes, _exit_of(trace, SIDECAR)) if events else []
-    return Lane("sidecar", Message("lane.sidecar"), spans, _kubelet_marks(events) + _exit_marks(trace, SIDECAR))
+    periods = _periods(changes, _exit_of(trace, SIDECAR)) if events else []
+    return Lane("sidecar", Message("lane.sidecar"), periods, _kubelet_points(events) + _exit_points(trace, SIDECAR))
 
 
 def _consumers(trace: Trace, about: dict[str, list[Event]]) -> Iterator[Lane]:
@@ -217,14 +217,14 @@ def _consumers(trace: Trace, about: dict[str, list[Event]]) -> Iterator[Lane]:
     for fetched in trace.all(Kind.JOB_FETCHED):
         held[fetched.value or 1].append(fetched)
     for number, jobs in sorted(held.items()):
-        spans: list[Period] = []
-        marks: list[Mark] = []
+        periods: list[Period] = []
+        points: list[Point] = []
         for fetched, until in zip(jobs, [*(each.at for each in jobs[1:]), trace.end], strict=True):
             events = about[fetched.subject]
-            spans += _spans(_job_changes(events), min(until, events[-1].at))
-            marks += _job_marks(events, outcomes[fetched.subject].end)
+            periods += _periods(_job_changes(events), min(until, events[-1].at))
+            points += _job_points(events, outcomes[fetched.subject].end)
         label = Message("lane.job") if len(held) == 1 else Message("lane.consumer", number=number)
-        yield Lane("job", label, spans, sorted(marks, key=lambda mark: mark.at), number=number)
+        yield Lane("job", label, periods, sorted(points, key=lambda point: point.at), number=number)
 
 
 def _job_changes(events: list[Event]) -> Iterator[Change]:
@@ -246,29 +246,29 @@ def _job_changes(events: list[Event]) -> Iterator[Change]:
                 yield event, after
 
 
-def _job_marks(events: list[Event], end: str) -> list[Mark]:
-    marks = [_outcome(event, "redelivered") for event in events if event.kind is Kind.JOB_REDELIVERED]
+def _job_points(events: list[Event], end: str) -> list[Point]:
+    points = [_outcome(event, "redelivered") for event in events if event.kind is Kind.JOB_REDELIVERED]
     if end != "completed":
-        marks += [_mark(event, "effect") for event in events if event.kind is Kind.JOB_EFFECT][:1]
-    marks.append(_outcome(events[-1], "completed" if end == "redelivered" else end))
-    return marks
+        points += [_point(event, "effect") for event in events if event.kind is Kind.JOB_EFFECT][:1]
+    points.append(_outcome(events[-1], "completed" if end == "redelivered" else end))
+    return points
 
 
 def _child(trace: Trace, number: int, events: list[Event], end: str) -> Lane:
     changes: list[Change] = [(None, "running")]
-    marks = []
+    points = []
     last = trace.first(Kind.CONTAINER_EXITED, POD)
     for event in events:
         if event.kind is Kind.SIGNAL_SENT and event.signal != "SIGKILL":
             changes.append((event, "stopping"))
-            marks.append(_mark(event, "signal"))
+            points.append(_point(event, "signal"))
         elif event.kind is Kind.FAULT:
-            marks.append(_mark(event, "fault"))
+            points.append(_point(event, "fault"))
         elif event.kind in (Kind.PROCESS_EXITED, Kind.PROCESS_REAPED):
             waits_to_be_reaped = event.kind is Kind.PROCESS_EXITED and end != "killed"
             changes.append((event, "zombie" if waits_to_be_reaped else None))
             last = event
-    marks += [_outcome(last, end)] if last else []
-    spans = _spans(changes, _exit_of(trace, POD))
+    points += [_outcome(last, end)] if last else []
+    periods = _periods(changes, _exit_of(trace, POD))
     label = Message("lane.child", number=number)
-    return Lane("child", label, spans, sorted(marks, key=lambda mark: mark.at), number=number)
+    return Lane("child", label, periods, sorted(points, key=lambda point: point.at), number=number)

@@ -8,6 +8,7 @@ from sim.analysis.compare import compare
 from sim.analysis.lanes import timeline_of
 from sim.trace.trace import Measurement
 from tui.compare.board import TABS, Board
+from tui.compare.lanes import PairedLanes
 from tui.export.page import page
 from tui.export.perfetto import perfetto
 from tui.export.slide import slide

@@ -3,8 +3,7 @@
 from typing import get_args
 
 from sim.analysis.compare import Comparison, compare
-from sim.analysis.lanes import Group, Lane, Timeline, timeline_of
-from sim.analysis.lanes import Line as Limit
+from sim.analysis.lanes import Group, Lane, Limit, Timeline, timeline_of
 from sim.trace.state import moment_at
 from sim.trace.trace import Trace
 from sim.units import Micros
@@ -33,11 +32,11 @@ class PairedLanes:
         empty = {key: Lane(lane.group, lane.label, number=lane.number) for key, lane in (ours | theirs).items()}
         ours, theirs = empty | ours, empty | theirs
         # A consumer or a child is worth its two rows if it came to harm in either run.
-        both = [empty[key]._replace(marks=[*ours[key].marks, *theirs[key].marks]) for key in sorted(empty)]
+        both = [empty[key]._replace(points=[*ours[key].points, *theirs[key].points]) for key in sorted(empty)]
         shown = [_key(lane) for lane, _ in arrange(both, _MOST_LANES + 2) if lane]
         self._left_out = len(both) - len(shown)
         self._timelines = [
-            Timeline([lanes[key] for key in shown], timeline.lines, self.end)
+            Timeline([lanes[key] for key in shown], timeline.limits, self.end)
             for lanes, timeline in zip((ours, theirs), timelines, strict=True)
         ]
         self._timelines.append(Timeline([], _limits(timelines), self.end))
@@ -77,7 +76,7 @@ class PairedLanes:
 
 def _limits(timelines: list[Timeline]) -> list[Limit]:
     """Those of both runs. Two of a kind that lie close together need one name."""
-    ours, theirs = (timeline.lines for timeline in timelines)
+    ours, theirs = (timeline.limits for timeline in timelines)
     close = max(timeline.end for timeline in timelines) // 10
     return ours + [b for b in theirs if not any(a.kind == b.kind and abs(a.at - b.at) < close for a in ours)]
 

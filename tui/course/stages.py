@@ -54,12 +54,12 @@ class PodStage(Vertical):
     def _take(self, trace: Trace) -> None:
         self.playhead = playhead = Playhead(trace)
         self._timeline, self._told = playhead.timeline, playhead.key_events
-        self._limits = self._timeline.lines
+        self._limits = self._timeline.limits
         if "job" in self._dispensable:
             # A job that another pod finishes a minute later would only distract, and squeeze the rest.
             self._told = [event for event in self._told if not event.subject.startswith("job-")]
             playhead.end = moment_at(trace, self._told[-1].at)
-            kills = [line.at for line in self._timeline.lines if line.kind == "sigkill"]
+            kills = [each.at for each in self._timeline.limits if each.kind == "sigkill"]
             self._timeline = self._timeline._replace(end=min(self._timeline.end, max([playhead.end.at, *kills])))
         if self._level.stops:  # the length of the axis must not give a prediction away
             latest_kill = trace.scenario.pod.grace + MINIMUM_AFTER_SIGNAL
@@ -81,7 +81,7 @@ class PodStage(Vertical):
         for group in self._dispensable:
             if AXIS_ROWS + len(arrange(lanes, room)) > room:
                 lanes = [lane for lane in lanes if lane.group != group]
-        self.playhead.timeline = self._timeline._replace(lanes=lanes, lines=self._limits)
+        self.playhead.timeline = self._timeline._replace(lanes=lanes, limits=self._limits)
         self._lanes.show(self.playhead, self.playhead.moment)
         self._lanes.allow(room)
         self._lanes.display = True
@@ -103,7 +103,7 @@ class PodStage(Vertical):
     def _show_limits(self, end: Moment) -> None:
         """A drain deadline that lies ahead would give a prediction away."""
         is_over = end == self.playhead.end
-        limits = [line for line in self._timeline.lines if is_over or line.kind != "deadline" or line.at <= end.at]
+        limits = [each for each in self._timeline.limits if is_over or each.kind != "deadline" or each.at <= end.at]
         if limits != self._limits:
             self._limits = limits
             if self._lanes.display:

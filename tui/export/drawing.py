@@ -7,19 +7,19 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from sim.analysis.gauge import Gauge
-from sim.analysis.lanes import Lane, Mark, Period, Timeline
+from sim.analysis.lanes import Lane, Period, Point, Timeline
 from sim.units import Micros, show_time
-from tui.kit.lanes.looks import LEVELS, LIMITS, POINTS, SPANS
+from tui.kit.lanes.looks import GAUGES, LIMITS, PERIODS, POINTS
 from tui.kit.lanes.picture import arrange
 from tui.kit.lanes.scale import Scale, tick_label
 from tui.text import say
 
 WIDTH, LEFT, RIGHT = 1280, 170, 1216
-TOP, BOTTOM = 40, 30  # for the names of the lines, and for the axis
+TOP, BOTTOM = 40, 30  # for the names of the limits, and for the axis
 MOST_LANES = 10
 _ANCHORS = ("middle", "start", "end")
-_LEVEL_ROWS = {"in-flight": 1.7}
-_MARKS_APART, _CELL = 23, 8.4  # pixels; a cell is a generous guess at the width of a letter
+_GAUGE_ROWS = {"in-flight": 1.7}
+_POINTS_APART, _CELL = 23, 8.4  # pixels; a cell is a generous guess at the width of a letter
 
 
 class Words(NamedTuple):
@@ -73,7 +73,7 @@ class Drawing:
         self.rules: list[Rule] = []
         lanes = [lane for lane, _ in arrange(timeline.lanes, MOST_LANES + 2) if lane]
         self.left_out = len(timeline.lanes) - len(lanes)
-        rows = [_LEVEL_ROWS.get(lane.group, 1) for lane in lanes]
+        rows = [_GAUGE_ROWS.get(lane.group, 1) for lane in lanes]
         row = min(most_row, (most_height - TOP - BOTTOM) / max(1, sum(rows)))
         self.thickness = round(min(22, row * 0.46))
         self.bottom: float = TOP
@@ -82,21 +82,23 @@ class Drawing:
             self.bottom = round(self.bottom + row * share, 1)
         self.height = self.bottom + BOTTOM
         self.ticks = [Words(self.x(at), self.bottom + 24, tick_label(at)) for at in Scale(0, timeline.end, 110).ticks()]
-        self._lines(timeline)
+        self._limits(timeline)
 
     def x(self, time: Micros) -> float:
         return round(LEFT + (RIGHT - LEFT) * time / self._end, 1)
 
-    def _lines(self, timeline: Timeline) -> None:
-        """Each is named on its left. If the names would meet, the later line reaches higher."""
+    def _limits(self, timeline: Timeline) -> None:
+        """Each is named on its left. If the names would meet, the later limit reaches higher."""
         y, before = TOP - 8, 0.0
-        for line in sorted(timeline.lines, key=lambda line: line.at):
-            if line.at <= self._end:
-                x, colour = self.x(line.at), LIMITS[line.kind].colour
-                text = say("export.line" if line.reached else "export.line-due", line=line.label, at=show_time(line.at))
+        for limit in sorted(timeline.limits, key=lambda limit: limit.at):
+            if limit.at <= self._end:
+                x, colour = self.x(limit.at), LIMITS[limit.kind].colour
+                text = say(
+                    "export.limit" if limit.reached else "export.limit-due", limit=limit.label, at=show_time(limit.at)
+                )
                 if before and x - _width(text) - 12 < before:
                     y -= 19
-                self.rules.append(Rule(x, y - 12, colour, line.reached))
+                self.rules.append(Rule(x, y - 12, colour, limit.reached))
                 self.words.append(Words(max(x - 7, _width(text)), y, text, colour, "end"))
                 before = x
 
@@ -104,64 +106,64 @@ class Drawing:
         middle = round(top + height - self.thickness / 2 - 4, 1)
         self.names.append(Words(LEFT - 26, middle + 6, say(lane.label)))
         captions = _Captions(middle - self.thickness / 2 - 5)
-        if lane.level:
-            self._level(lane, lane.level, top + 21, top + height - 4)
-        marks = list(self._spaced(lane.marks))
-        for mark in marks:
-            glyph, colour = POINTS[mark.kind]
-            self.dots.append(Dot(self.x(mark.at), middle, glyph, colour, f"{show_time(mark.at)} {say(mark.label)}"))
-        for mark, text in _captions_of(lane, marks):
-            self.words += captions.place(self.x(mark.at), text, POINTS[mark.kind].colour)
-        self._spans(lane.spans, middle, captions)
+        if lane.gauge:
+            self._gauge(lane, lane.gauge, top + 21, top + height - 4)
+        points = list(self._spaced(lane.points))
+        for point in points:
+            glyph, colour = POINTS[point.kind]
+            self.dots.append(Dot(self.x(point.at), middle, glyph, colour, f"{show_time(point.at)} {say(point.label)}"))
+        for point, text in _captions_of(lane, points):
+            self.words += captions.place(self.x(point.at), text, POINTS[point.kind].colour)
+        self._periods(lane.periods, middle, captions)
 
-    def _spaced(self, marks: Sequence[Mark]) -> Iterator[Mark]:
-        """Marks of one kind that would cover each other are drawn once."""
+    def _spaced(self, points: Sequence[Point]) -> Iterator[Point]:
+        """Points of one kind that would cover each other are drawn once."""
         last: dict[str, float] = {}
-        for mark in marks:
-            if self.x(mark.at) >= last.get(mark.kind, 0) + _MARKS_APART:
-                last[mark.kind] = self.x(mark.at)
-                yield mark
+        for point in points:
+            if self.x(point.at) >= last.get(point.kind, 0) + _POINTS_APART:
+                last[point.kind] = self.x(point.at)
+                yield point
 
-    def _spans(self, spans: Sequence[Period], middle: float, captions: "_Captions") -> None:
+    def _periods(self, periods: Sequence[Period], middle: float, captions: "_Captions") -> None:
         drawn_to, named = self.x(0), set()
-        for span in spans:
-            start, end = self.x(span.start), self.x(span.end)
+        for period in periods:
+            start, end = self.x(period.start), self.x(period.end)
             if end < drawn_to + 1:
                 continue  # less than a pixel
             drawn_to = end
-            label, colour = say(span.label), SPANS[span.kind].colour
-            hint = f"{label}: {show_time(span.start)} – {show_time(span.end)}"
+            label, colour = say(period.label), PERIODS[period.kind].colour
+            hint = f"{label}: {show_time(period.start)} – {show_time(period.end)}"
             self.bars.append(Bar(start, middle, round(end - start, 1), colour, hint))
             if end - start > _width(label) + 30:
                 self.words.append(Words(start + 18, middle + 5, label))
-            elif span.kind not in named and span.kind not in ("acking", "stopping"):
-                if span is spans[-1] and end + _width(label) + 30 < RIGHT:
+            elif period.kind not in named and period.kind not in ("acking", "stopping"):
+                if period is periods[-1] and end + _width(label) + 30 < RIGHT:
                     self.words.append(Words(end + 18, middle + 5, f"‹ {label}", colour))
                 else:
                     self.words += captions.place(start, label, colour, ["start"])
-            named.add(span.kind)
+            named.add(period.kind)
 
-    def _level(self, lane: Lane, level: Gauge, top: float, floor: float) -> None:
-        peaks, colour = level.peaks(self._end, RIGHT - LEFT), LEVELS[lane.group]
+    def _gauge(self, lane: Lane, gauge: Gauge, top: float, floor: float) -> None:
+        peaks, colour = gauge.peaks(self._end, RIGHT - LEFT), GAUGES[lane.group]
         outline, before = [f"M{LEFT} {floor:.1f}"], 0
         for x, count in enumerate([*peaks, 0], LEFT):
             if count != before:
-                outline.append(f"H{x}V{floor - max(2, (floor - top) * count / level.peak) if count else floor:.1f}")
+                outline.append(f"H{x}V{floor - max(2, (floor - top) * count / gauge.peak) if count else floor:.1f}")
                 before = count
         self.areas.append(Area("".join(outline), colour))
-        text, x = say(f"export.peak.{lane.group}", count=level.peak), LEFT + peaks.index(max(peaks))
+        text, x = say(f"export.peak.{lane.group}", count=gauge.peak), LEFT + peaks.index(max(peaks))
         self.words += _Captions(top - 6).place(x, text, colour, ("start", "end"))
 
 
-def _captions_of(lane: Lane, marks: list[Mark]) -> list[tuple[Mark, str]]:
-    """Each kind of mark is named once, the latest first, since the end of a lane says most."""
-    first = {say(mark.label): mark for mark in reversed(marks)}
+def _captions_of(lane: Lane, points: list[Point]) -> list[tuple[Point, str]]:
+    """Each kind of point is named once, the latest first, since the end of a lane says most."""
+    first = {say(point.label): point for point in reversed(points)}
     if lane.group != "unserved":
-        return [(mark, text) for text, mark in first.items()]
+        return [(point, text) for text, point in first.items()]
     totals: Counter[str] = Counter()
-    for mark in lane.marks:
-        totals[mark.kind] += mark.times
-    return [(mark, f"{totals[mark.kind]:,} {text}") for text, mark in first.items()]
+    for point in lane.points:
+        totals[point.kind] += point.times
+    return [(point, f"{totals[point.kind]:,} {text}") for text, point in first.items()]
 
 
 def _width(text: str) -> float:

@@ -15,7 +15,7 @@ from tui.text import say
 Row = dict[str, Any]
 
 _LANES, _REQUESTS = 1, 2  # shown as two processes
-_LEVEL_STEPS = 2_000
+_GAUGE_STEPS = 2_000
 _REQUESTS_AT_ONCE = 5_000
 
 
@@ -50,19 +50,19 @@ def _about(name: str, process: int, thread: int, /, **values: object) -> Row:
 
 def _lane(lane: Lane, thread: int, end: Micros) -> Iterator[Row]:
     name, place = say(lane.label), {"pid": _LANES, "tid": thread}
-    if lane.level:
+    if lane.gauge:
         before = None
-        for at in (end * step // _LEVEL_STEPS for step in range(_LEVEL_STEPS + 1)):
-            if (count := lane.level.at(at)) != before:
+        for at in (end * step // _GAUGE_STEPS for step in range(_GAUGE_STEPS + 1)):
+            if (count := lane.gauge.at(at)) != before:
                 yield {"ph": "C", "ts": at, "name": name, "args": {"count": count}, **place}
             before = count
         return
     yield _about("thread_name", _LANES, thread, name=name)
     yield _about("thread_sort_index", _LANES, thread, sort_index=thread)
-    for span in lane.spans:
-        yield {"ph": "X", "ts": span.start, "dur": span.end - span.start, "name": say(span.label), **place}
-    for mark in lane.marks:
-        yield {"ph": "i", "s": "t", "ts": mark.at, "name": say(mark.label), "args": {"count": mark.times}, **place}
+    for period in lane.periods:
+        yield {"ph": "X", "ts": period.start, "dur": period.end - period.start, "name": say(period.label), **place}
+    for point in lane.points:
+        yield {"ph": "i", "s": "t", "ts": point.at, "name": say(point.label), "args": {"count": point.times}, **place}
 
 
 def _begin_and_end(number: int, request: Request) -> tuple[Row, Row]:

@@ -84,8 +84,8 @@ class Tabs(Canvas):
     def reveal(self, lane: Lane) -> None:
         """Turn to the tab that says more about a lane. Of a consumer's jobs, select the latest so far."""
         self.action_tab(TABS.index(_TAB_OF.get(lane.group, Events)))
-        begun = [span.event for span in lane.spans if span.event and span.start <= self._playhead.moment.at]
-        events = [*begun[-1:], *(mark.event for mark in lane.marks)]
+        begun = [each.event for each in lane.periods if each.event and each.start <= self._playhead.moment.at]
+        events = [*begun[-1:], *(point.event for point in lane.points)]
         if lane.number and events and events[0] and events[0].subject in self.current.items:
             self.action_select(self.current.items.index(events[0].subject))
 

@@ -23,7 +23,7 @@ async def test_every_tab_is_whole_at_80_by_24(language):
         for tab in "1234567":
             await pilot.press(tab, "]")
             assert [cell_len(row) for row in rows(pilot)] == [80] * 24
-            for key in ("lane.kubelet", "lane.line.deadline", "replay.tab.events", "replay.hint.help"):
+            for key in ("lane.kubelet", "lane.limit.deadline", "replay.tab.events", "replay.hint.help"):
                 assert text.say(key) in shown(pilot)
 
 

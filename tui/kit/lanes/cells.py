@@ -9,11 +9,11 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from sim.analysis.gauge import Gauge
-from sim.analysis.lanes import Lane, Line, Mark, Period
+from sim.analysis.lanes import Lane, Limit, Period, Point
 from sim.trace.events import Event
 from sim.trace.state import Moment, moment_of
 from sim.units import SECOND, Micros
-from tui.kit.lanes.looks import LEVELS, LIMITS, POINTS, SPANS
+from tui.kit.lanes.looks import GAUGES, LIMITS, PERIODS, POINTS
 from tui.kit.lanes.scale import Scale
 from tui.text import say
 
@@ -25,7 +25,7 @@ class Cell(NamedTuple):
     text: str  # empty for the second half of a wide character
     style: str
     since: Moment
-    solid: bool = False  # a mark or a word, which nothing may cover
+    solid: bool = False  # a point or a word, which nothing may cover
     under: "Cell | None" = None  # what shows until then, if the future is hidden
 
 
@@ -37,25 +37,25 @@ def when(at: Micros, event: Event | None) -> Moment:
     return Moment(at, event.id if event and event.at == at else -1)
 
 
-def lay_out(lane: Lane, limits: Sequence[Line], scale: Scale, height: int = 1) -> list[Row]:
+def lay_out(lane: Lane, limits: Sequence[Limit], scale: Scale, height: int = 1) -> list[Row]:
     rows = [crossed(limits, scale) for _ in range(height)]
-    if lane.level:
-        _chart(rows, lane.level, scale, LEVELS[lane.group])
+    if lane.gauge:
+        _chart(rows, lane.gauge, scale, GAUGES[lane.group])
         return rows
     row = rows[-1]
-    spans = _stroke(row, lane.spans, scale)
-    marks = _dot(row, lane.marks, scale)
-    # Where a lane has many marks of a kind, only the last is named.
-    for column, mark in {mark.kind: (column, mark) for column, mark in marks.items()}.values():
-        _name(row, column, mark, may_stand_before=lane.group != "child")
-    for span, columns in spans:
-        text = f" {say(span.label)} "
+    periods = _stroke(row, lane.periods, scale)
+    points = _dot(row, lane.points, scale)
+    # Where a lane has many points of a kind, only the last is named.
+    for column, point in {point.kind: (column, point) for column, point in points.items()}.values():
+        _name(row, column, point, may_stand_before=lane.group != "child")
+    for period, columns in periods:
+        text = f" {say(period.label)} "
         places = columns[1 : max(1, len(columns) - cell_len(text))]
-        _write(row, text, SPANS[span.kind].colour, when(span.start, span.event), places)
+        _write(row, text, PERIODS[period.kind].colour, when(period.start, period.event), places)
     return rows
 
 
-def crossed(limits: Sequence[Line], scale: Scale) -> Row:
+def crossed(limits: Sequence[Limit], scale: Scale) -> Row:
     """An empty row, with the limits that pass through it."""
     row = [BLANK] * scale.columns
     for limit in limits:
@@ -64,7 +64,7 @@ def crossed(limits: Sequence[Line], scale: Scale) -> Row:
     return row
 
 
-def limit_names(limits: Sequence[Line], scale: Scale, width: int) -> Row:
+def limit_names(limits: Sequence[Limit], scale: Scale, width: int) -> Row:
     row = [BLANK] * width
     for limit in reversed(limits):
         column, name, colour = scale.column(limit.at), say(limit.label), LIMITS[limit.kind].colour
@@ -76,49 +76,49 @@ def limit_names(limits: Sequence[Line], scale: Scale, width: int) -> Row:
     return row
 
 
-def _known_from(limit: Line) -> Moment:
+def _known_from(limit: Limit) -> Moment:
     """A deadline that a second signal pulled forward is not known in advance."""
     announced = limit.event.value
     return moment_of(limit.event) if announced and announced - limit.at < SECOND else Moment(limit.at, -1)
 
 
-def _chart(rows: list[Row], level: Gauge, scale: Scale, colour: str) -> None:
+def _chart(rows: list[Row], gauge: Gauge, scale: Scale, colour: str) -> None:
     for column in range(scale.columns):
         start = scale.time(column)
-        eighths = ceil((8 * len(rows) - 1) * level.peak_between(start, scale.time(column + 1)) / max(1, level.peak))
+        eighths = ceil((8 * len(rows) - 1) * gauge.peak_between(start, scale.time(column + 1)) / max(1, gauge.peak))
         for floor, row in enumerate(reversed(rows)):
             if eighths > 8 * floor:
                 row[column] = Cell(BARS[min(8, eighths - 8 * floor)], colour, Moment(start, -1), under=row[column])
 
 
-def _stroke(row: Row, spans: Sequence[Period], scale: Scale) -> list[tuple[Period, list[int]]]:
-    """Each column shows the last span that touches it. Returns the spans that show, with their columns."""
+def _stroke(row: Row, periods: Sequence[Period], scale: Scale) -> list[tuple[Period, list[int]]]:
+    """Each column shows the last period that touches it. Returns the periods that show, with their columns."""
     shown: dict[int, list[int]] = {}
     for column in range(scale.columns):
-        index = bisect_right(spans, scale.time(column + 1) - 1, key=attrgetter("start")) - 1
-        if index >= 0 and (span := spans[index]).end >= (start := scale.time(column)):
-            row[column] = Cell(*SPANS[span.kind], when(max(start, span.start), span.event), under=row[column])
+        index = bisect_right(periods, scale.time(column + 1) - 1, key=attrgetter("start")) - 1
+        if index >= 0 and (period := periods[index]).end >= (start := scale.time(column)):
+            row[column] = Cell(*PERIODS[period.kind], when(max(start, period.start), period.event), under=row[column])
             shown.setdefault(index, []).append(column)
-    return [(spans[index], columns) for index, columns in shown.items()]
+    return [(periods[index], columns) for index, columns in shown.items()]
 
 
-def _dot(row: Row, marks: Sequence[Mark], scale: Scale) -> dict[int, Mark]:
-    shown: dict[int, Mark] = {}
-    for mark in marks:
-        column = scale.column(mark.at)
-        if 0 <= column < scale.columns and (column not in shown or _RANK[mark.kind] < _RANK[shown[column].kind]):
-            shown[column] = mark
-            glyph, colour = POINTS[mark.kind]
-            row[column] = Cell(glyph, f"bold {colour}", when(mark.at, mark.event), True, row[column])
+def _dot(row: Row, points: Sequence[Point], scale: Scale) -> dict[int, Point]:
+    shown: dict[int, Point] = {}
+    for point in points:
+        column = scale.column(point.at)
+        if 0 <= column < scale.columns and (column not in shown or _RANK[point.kind] < _RANK[shown[column].kind]):
+            shown[column] = point
+            glyph, colour = POINTS[point.kind]
+            row[column] = Cell(glyph, f"bold {colour}", when(point.at, point.event), True, row[column])
     return shown
 
 
-def _name(row: Row, column: int, mark: Mark, may_stand_before: bool) -> None:
-    """After the mark if possible, since before it the name hides the end of a span."""
-    name = say(mark.label)
+def _name(row: Row, column: int, point: Point, may_stand_before: bool) -> None:
+    """After the point if possible, since before it the name hides the end of a period."""
+    name = say(point.label)
     ways = [(f" {name} ", column + 1), (f" {name}", column + 1), (f" {name} ", column - cell_len(name) - 2)]
     for text, place in ways if may_stand_before else ways[:2]:
-        if _write(row, text, POINTS[mark.kind].colour, row[column].since, [place]):
+        if _write(row, text, POINTS[point.kind].colour, row[column].since, [place]):
             return
 
 

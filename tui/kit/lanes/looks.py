@@ -3,7 +3,7 @@
 from sim.analysis.lanes import PeriodKind
 from tui.kit.marks import AMBER, BLUE, GREEN, GREY, MARKS, PURPLE, RED, Mark
 
-SPANS: dict[PeriodKind, Mark] = {
+PERIODS: dict[PeriodKind, Mark] = {
     "hook": Mark("═", PURPLE),
     "grace": Mark("─", AMBER),
     "running": Mark("─", GREEN),
@@ -31,4 +31,4 @@ POINTS: dict[str, Mark] = {
     "retried": MARKS["retried"],
 }
 LIMITS = {"deadline": Mark("╎", AMBER), "sigkill": Mark("│", RED)}
-LEVELS = {"routing": PURPLE, "in-flight": BLUE}
+GAUGES = {"routing": PURPLE, "in-flight": BLUE}

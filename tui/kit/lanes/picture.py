@@ -8,7 +8,7 @@ from sim.analysis.lanes import Lane, Timeline
 from sim.trace.state import Moment, Tally
 from sim.units import NEVER
 from tui.kit.lanes.cells import BLANK, Row, crossed, lay_out, limit_names, when
-from tui.kit.lanes.looks import LEVELS, POINTS, SPANS
+from tui.kit.lanes.looks import GAUGES, PERIODS, POINTS
 from tui.kit.lanes.scale import LABEL, Scale, Window, tick_label
 from tui.kit.lines import BAND, MUTED, Line, Span, clip, merged
 from tui.kit.marks import RED
@@ -52,7 +52,7 @@ def _thinned(lanes: Sequence[Lane], most: int) -> list[Lane]:
 
 
 def _harmed(lane: Lane) -> bool:
-    return any(POINTS[mark.kind].colour == RED or mark.kind == "zombie" for mark in lane.marks)
+    return any(POINTS[point.kind].colour == RED or point.kind == "zombie" for point in lane.points)
 
 
 class Picture:
@@ -62,11 +62,11 @@ class Picture:
         self.scale = scale = Scale.across(window or (0, timeline.end), width)
         arranged = arrange(timeline.lanes, room or len(timeline.lanes) + 2)
         self._left_out = len(timeline.lanes) - sum(lane is not None for lane, _ in arranged)
-        self._limits = limit_names(timeline.lines, scale, max(scale.columns, width - LABEL))
+        self._limits = limit_names(timeline.limits, scale, max(scale.columns, width - LABEL))
         # A lane stands beside the last of its rows.
         self.rows: list[tuple[Lane | None, Row]] = []
         for lane, height in arranged:
-            *upper, last = lay_out(lane, timeline.lines, scale, height) if lane else [crossed(timeline.lines, scale)]
+            *upper, last = lay_out(lane, timeline.limits, scale, height) if lane else [crossed(timeline.limits, scale)]
             self.rows += [*((None, row) for row in upper), (lane, last)]
         self._painted: tuple[object, list[Line]] = (None, [])
         self._changes = sorted({cell.since for row in (self._limits, *(row for _, row in self.rows)) for cell in row})
@@ -117,18 +117,18 @@ def _colour(row: Row, now: Moment, playhead: int, future: Future) -> Line:
 
 def _state(lane: Lane, now: Moment, tally: Tally | None) -> Line:
     """In words, what the lane shows at the playhead. Only a tally can tell the steps of one instant apart."""
-    if lane.level:
-        count = tally.at(now)["in_flight"] if tally and lane.group == "in-flight" else lane.level.at(now.at)
-        words = say(f"replay.level.{lane.group}" if count else f"replay.level.no-{lane.group}", count=count)
-        return [Span(f"  {words}", f"bold {LEVELS[lane.group]}" if count else MUTED)]
-    begun = bisect_right(lane.spans, now, key=lambda span: when(span.start, span.event))
-    passed = bisect_right(lane.marks, now, key=lambda mark: when(mark.at, mark.event))
-    span, mark = lane.spans[begun - 1] if begun else None, lane.marks[passed - 1] if passed else None
-    closed = mark is not None and (span is None or mark.at >= span.end)
-    if span and now.at <= span.end and not closed:
-        return [Span(f"  {say(span.label)}", f"bold {SPANS[span.kind].colour}")]
-    if mark and closed:
-        return [Span(f"  {POINTS[mark.kind].glyph} {say(mark.label)}", POINTS[mark.kind].colour)]
-    if lane.group == "service" and not span:  # it leaves RUNNING within the first instant
-        return [Span("  " + say("lane.span.running"), f"bold {SPANS['running'].colour}")]
+    if lane.gauge:
+        count = tally.at(now)["in_flight"] if tally and lane.group == "in-flight" else lane.gauge.at(now.at)
+        words = say(f"replay.gauge.{lane.group}" if count else f"replay.gauge.no-{lane.group}", count=count)
+        return [Span(f"  {words}", f"bold {GAUGES[lane.group]}" if count else MUTED)]
+    begun = bisect_right(lane.periods, now, key=lambda period: when(period.start, period.event))
+    passed = bisect_right(lane.points, now, key=lambda point: when(point.at, point.event))
+    period, point = lane.periods[begun - 1] if begun else None, lane.points[passed - 1] if passed else None
+    closed = point is not None and (period is None or point.at >= period.end)
+    if period and now.at <= period.end and not closed:
+        return [Span(f"  {say(period.label)}", f"bold {PERIODS[period.kind].colour}")]
+    if point and closed:
+        return [Span(f"  {POINTS[point.kind].glyph} {say(point.label)}", POINTS[point.kind].colour)]
+    if lane.group == "service" and not period:  # it leaves RUNNING within the first instant
+        return [Span("  " + say("lane.period.running"), f"bold {PERIODS['running'].colour}")]
     return []

@@ -7,7 +7,7 @@ from sim.message import Message
 
 
 class GracelabError(Exception):
-    """A problem that the user can act on, with the places that lead to it: a file, then a key."""
+    """A problem that the user can act on. It names the places that lead to it: a file, and then a key."""
 
     def __init__(self, key: str, /, **values: object) -> None:
         super().__init__(key)

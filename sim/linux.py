@@ -4,7 +4,7 @@ from typing import Literal
 
 Signal = str
 
-# Numbered as on x86-64 and arm64. glibc keeps 32 and 33 for itself.
+# Signals are numbered as on x86-64 and arm64. glibc keeps 32 and 33 for itself.
 _STANDARD = (
     "HUP INT QUIT ILL TRAP ABRT BUS FPE KILL USR1 SEGV USR2 PIPE ALRM TERM STKFLT "
     "CHLD CONT STOP TSTP TTIN TTOU URG XCPU XFSZ VTALRM PROF WINCH IO PWR SYS"
@@ -15,17 +15,17 @@ NUMBERS: dict[Signal, int] = {f"SIG{name}": number for number, name in enumerate
 UNCATCHABLE = frozenset({"SIGKILL", "SIGSTOP"})
 FAULTS = frozenset({"SIGILL", "SIGTRAP", "SIGBUS", "SIGFPE", "SIGSEGV", "SIGSYS"})
 
-# What a signal does by default. Any signal in none of these sets just ends the process.
+# These sets say what a signal does by default. Any signal in none of them just ends the process.
 HARMLESS = frozenset({"SIGCHLD", "SIGCONT", "SIGURG", "SIGWINCH"})
 STOPPING = frozenset({"SIGSTOP", "SIGTSTP", "SIGTTIN", "SIGTTOU"})
 DUMPING_CORE = FAULTS | {"SIGQUIT", "SIGABRT", "SIGXCPU", "SIGXFSZ"}
 
-# What becomes of a blocking call when a signal wakes its thread.
+# This says what becomes of a blocking call when a signal wakes its thread.
 Interruption = Literal[
-    "restartable",  # EINTR after a handler, unless the handler has SA_RESTART
-    "after-handler",  # EINTR after a handler, whatever its flags
-    "always",  # EINTR even if no handler ran
-    "never",  # the C library goes back to waiting
+    "restartable",  # The call fails with EINTR after a handler, unless the handler has SA_RESTART.
+    "after-handler",  # The call fails with EINTR after a handler, whatever the handler's flags.
+    "always",  # The call fails with EINTR even if no handler ran.
+    "never",  # The C library goes back to waiting.
 ]
 CALLS: dict[str, Interruption] = {
     "read": "restartable",
@@ -43,11 +43,11 @@ CALLS: dict[str, Interruption] = {
 
 
 def signals_in(mask: str) -> list[Signal]:
-    """From a set as /proc shows it: in hexadecimal, with bit 0 for signal 1."""
+    """Read a set of signals as /proc shows it: in hexadecimal, with bit 0 for signal 1."""
     bits = int(mask, 16)
     return [name for name, number in NUMBERS.items() if bits >> (number - 1) & 1]
 
 
 def exit_code(signal: Signal) -> int:
-    """How shells and container runtimes report death by a signal."""
+    """Return the code with which shells and container runtimes report a death by this signal."""
     return 128 + NUMBERS[signal]

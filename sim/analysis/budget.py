@@ -18,8 +18,13 @@ class Budget(NamedTuple):
 
     @property
     def left(self) -> Micros:
-        """Negative if the grace is overdrawn. 0 is too little as well: SIGKILL wins a tie."""
+        """This is negative if the grace is overdrawn."""
         return self.grace - self.spent
+
+    @property
+    def fits(self) -> bool:
+        """Spending exactly the grace does not fit, because SIGKILL wins a tie."""
+        return self.left > 0
 
 
 def budget_of(scenario: Scenario) -> Budget:

@@ -102,13 +102,18 @@ def main():
     print(f"CPU ms for the slowest keys (at most 50): {slowest}")
     print(f"CPU ms for a change in the form, run and drawn (at most 50): {keys['right (after w)'] * 1000:.0f}")
     print(f"CPU ms to open 'why' (at most 100): {keys['enter (after d)'] * 1000:.0f}")
+    first_frame("home", [GRACELAB], b"Drill")
+    first_frame("replay", [GRACELAB, "play"], b"Waterfall")
+
+
+def first_frame(name, command, shown):
     ours, empty, ratio = in_turns(
-        lambda _: in_terminal([GRACELAB], b"Waterfall"),
+        lambda _: in_terminal(command, shown),
         lambda _: in_terminal([sys.executable, "-c", EMPTY_APP], b"first frame"),
-        turns=5,
+        turns=9,
         clock=time.perf_counter,
     )
-    print(f"First frame: {ours * 1000:.0f} ms, an empty app {empty * 1000:.0f} ms: {ratio:.2f}× (at most 2×)")
+    print(f"First frame, {name}: {ours * 1000:.0f} ms, an empty app {empty * 1000:.0f} ms: {ratio:.2f}× (at most 2×)")
 
 
 if __name__ == "__main__":

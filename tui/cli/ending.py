@@ -26,7 +26,7 @@ def end_cleanly(command: Callable[[], object]) -> None:
             command()
         finally:
             if sys.stdout:
-                sys.stdout.flush()  # a full disk must show here, not as Python exits
+                sys.stdout.flush()  # A full disk must be noticed here, and not while Python exits.
     except SystemExit:
         raise
     except KeyboardInterrupt:
@@ -55,7 +55,7 @@ def _end_after_system_error(error: OSError) -> NoReturn:
 
 
 def _crash(error: BaseException) -> NoReturn:
-    import traceback  # only a crash needs it
+    import traceback  # Only a crash needs this, so no other command pays for the import.
 
     fail(f"{''.join(traceback.format_exception(error))}\ngracelab: {say('cli.crashed')}", status.CRASHED)
 
@@ -65,7 +65,7 @@ def _refuse(reason: str, exit_status: int) -> NoReturn:
 
 
 def fail(text: str, exit_status: int) -> NoReturn:
-    """`text` may quote a file's name or an argument, and the terminal must not obey those."""
+    """Print `text` and exit. It may quote a file's name or an argument, so control characters are made harmless."""
     try:
         print(printable(text), file=sys.stderr, flush=True)
     except OSError:
@@ -74,6 +74,9 @@ def fail(text: str, exit_status: int) -> NoReturn:
 
 
 def _discard(stream: TextIO) -> None:
-    """Or Python would try again to write what is left as it exits, and change the status when that fails."""
+    """Send what is left in a broken stream nowhere.
+
+    Python would otherwise try to write it again as it exits, and change the status when that fails.
+    """
     with suppress(OSError):
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

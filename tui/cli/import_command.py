@@ -21,7 +21,8 @@ def command(
     container: Annotated[str | None, typer.Option(metavar="NAME", help=say("import.container"))] = None,
     as_json: AsJson = False,
 ) -> None:
-    from sim.scenario.manifests.draft import draft_scenario  # `gracelab --help` has no need of PyYAML
+    # This is imported late, since `gracelab --help` does not need PyYAML.
+    from sim.scenario.manifests.draft import draft_scenario
     from tui.manifests.printing import toml_lines
 
     if not files and (sys.stdin is None or sys.stdin.isatty()):
@@ -32,7 +33,7 @@ def command(
         entries = [entry._asdict() | {"note": say(entry.note)} for entry in draft.entries]
         print_json({"title": draft.title, "set": draft.changes, "entries": entries, "toml": toml})
     else:
-        sys.stdout.buffer.write(toml.encode())  # TOML is UTF-8, whatever the locale is
+        sys.stdout.buffer.write(toml.encode())  # TOML is UTF-8, whatever the locale is.
     for entry in draft.entries:
         if entry.origin == "guessed":
             print(say("import.check", key=entry.key, value=inline(entry.value), note=entry.note), file=sys.stderr)

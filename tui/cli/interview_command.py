@@ -43,6 +43,7 @@ def _sit(sitting: Sitting, light: bool) -> None:
     from tui.course.interview.stages import open_interview
 
     show(open_interview(sitting, open_progress()), light)
-    if sitting.has_ended:  # the screen is gone, and the levels to revisit are commands to copy
+    # The levels to revisit are printed again, so that their commands can be copied after the screen has gone.
+    if sitting.has_ended:
         print(*plain_text(sheets.score_page(sitting, WIDTH)), sep="\n")
         print("", say("interview.score.again"), f"gracelab interview --seed {sitting.case.seed} --print", sep="\n")

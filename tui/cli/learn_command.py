@@ -40,7 +40,7 @@ def command(
         print(starter_file(open_challenge(level)), end="")
         return
     if level:
-        open_level(level)  # a fault in a teacher's file is reported here, not behind a screen
+        open_level(level)  # A fault in a teacher's file is reported here, before any screen opens.
     if as_list or as_json:
         print_levels([level] if level else levels(path), ProgressFile(), as_json)
         return

@@ -29,9 +29,9 @@ OWN_FOLDERS = [SHIPPED.with_name(package) for package in ("scenarios", "sim", "t
 
 def main(arguments: list[str] | None = None) -> None:
     for name in ("stdout", "stderr"):
-        if (stream := getattr(sys, name)) is None:  # closed by the caller
+        if (stream := getattr(sys, name)) is None:  # The caller has closed this stream.
             setattr(sys, name, StringIO())
-        elif isinstance(stream, TextIOWrapper):  # glyphs and Chinese must survive a redirection on Windows too
+        elif isinstance(stream, TextIOWrapper):  # Glyphs and Chinese must survive a redirection, on Windows too.
             stream.reconfigure(encoding="utf-8", errors="replace")
     end_cleanly(lambda: _dispatch(sys.argv[1:] if arguments is None else arguments))
 
@@ -48,14 +48,17 @@ def _dispatch(arguments: list[str]) -> None:
 
 
 def _run(app: typer.Typer, arguments: list[str]) -> None:
-    """Left alone, Typer prints a wrong argument with its escape codes, and ends several kinds of trouble with 1."""
+    """Run the command, and handle what Typer raises.
+
+    Left alone, Typer prints a wrong argument with its escape codes, and ends several kinds of trouble with status 1.
+    """
     try:
         # Typer drops a `--`, and probe must know where it stood, so it gets the arguments as `obj` too.
         exit_status = app(arguments, prog_name="gracelab", obj=arguments, standalone_mode=False)
     except ClickException as error:
         error.show(usage := StringIO())
         fail(usage.getvalue().rstrip(), status.BAD_INPUT)
-    except typer.Abort as abort:  # Typer makes one of any EOFError, which is a crash like any other
+    except typer.Abort as abort:  # Typer turns any EOFError into an Abort, but that is a crash like any other.
         raise abort.__cause__ or KeyboardInterrupt from None
     except SystemExit as ended:
         if isinstance(ended.__context__, BrokenPipeError):
@@ -73,7 +76,7 @@ def _command_first(arguments: list[str]) -> list[str]:
 
 
 def _commands_needed(arguments: list[str]) -> Sequence[str]:
-    """Importing no others keeps start-up short. Help, a misspelling and the shell's completion need them all."""
+    """Name the commands to import. Only help, a misspelling and the shell's completion need them all."""
     if not arguments:
         return COMMANDS if "_GRACELAB_COMPLETE" in os.environ else ()
     return arguments[:1] if arguments[0] in COMMANDS else COMMANDS

@@ -54,21 +54,21 @@ def protect(output: Path | None, *sources: str | None) -> None:
 
 
 def saved_trace(source: str) -> Path | None:
-    """The trace file that `source` means, if it means one. `recording` is the real run that comes with gracelab."""
+    """Return the trace file that `source` names, if any. `recording` names the real run that ships with gracelab."""
     if is_trace(Path(source)):
         return Path(source)
     return SHIPPED / "recordings" / "interview.jsonl" if source == "recording" else None
 
 
 def scenario_of(trace: Trace) -> Scenario:
-    """To run again on the model. The service in a probe's scenario is mere defaults."""
+    """Return the scenario to run again on the model. A probe's is refused, because its service is only defaults."""
     if trace.source == "probe":
         raise InputError("cli.error.probe-trace")
     return trace.scenario
 
 
 def open_scenario(source: str, assignments: list[str] | None = None, seed: int | None = None) -> Scenario:
-    """A trace stands for the scenario that it holds."""
+    """Open a scenario, or the scenario that a saved trace holds."""
     changes = changes_of(assignments, seed)
     if path := saved_trace(source):
         trace = sim.load_trace(path)
@@ -78,7 +78,7 @@ def open_scenario(source: str, assignments: list[str] | None = None, seed: int |
 
 
 def open_trace(source: str, assignments: list[str] | None = None, seed: int | None = None) -> Trace:
-    """A saved trace as it is, or the model's run of a scenario."""
+    """Open a saved trace as it is, or run a scenario on the model."""
     if (path := saved_trace(source)) is None:
         return sim.simulate(open_scenario(source, assignments, seed))
     if assignments or seed is not None:

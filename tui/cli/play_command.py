@@ -29,6 +29,6 @@ def command(
     else:
         from tui.replay.screen import ReplayScreen
 
-        if not saved_trace(source):  # a scenario must never take the place of a trace
+        if not saved_trace(source):  # Saving writes a scenario, which must never replace a trace.
             open_for_editing(find(source, SHIPPED))
         show(ReplayScreen(trace), light)

@@ -26,10 +26,10 @@ from tui.text.labels import verdict_line
 
 MENU = ("watch", "learn", "drill", "interview", "lab", "language")
 KEYS = (("up down", "select"), ("enter", "open"), ("d", "theme"), ("q", "quit"), ("question_mark", "help"))
-REST = 4  # seconds for which the finished run stays before it plays again
-ROOMY = 32  # rows from which every lane is shown
+REST = 4  # The finished run stays for this many seconds before it plays again.
+ROOMY = 32  # A terminal with this many rows shows every lane.
 _MAIN_LANES = ("kubelet", "service", "in-flight", "unserved")
-_NAME = 13  # cells
+_NAME = 13  # The name of each place gets this many cells.
 
 
 class HomeScreen(Player):

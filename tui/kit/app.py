@@ -38,12 +38,12 @@ LIGHT = _theme("light", "#1c2330", "#fcfcfa", "#eff1f4", "#dbe5f2", "#bcc3ce", "
 
 
 class GracelabApp(App[None]):
-    """`GracelabApp(screen).run()`. The app ends when that screen is dismissed."""
+    """Shows one screen, as in `GracelabApp(screen).run()`. The app ends when that screen is dismissed."""
 
     CSS_PATH = "app.tcss"
     TITLE = "gracelab"
     ENABLE_COMMAND_PALETTE = False
-    ALLOW_SELECT = False  # dragging scrubs the timeline
+    ALLOW_SELECT = False  # Dragging the mouse moves through time, so it must not select text.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("ctrl+c", "quit", priority=True),
         Binding("escape", "cancel_work", priority=True),
@@ -59,13 +59,15 @@ class GracelabApp(App[None]):
         self.register_theme(LIGHT)
         self.theme = LIGHT.name if light else DARK.name
         self.animation_level = "none"
-        gc.freeze()  # or now and then a key would wait while Python searches every imported module for garbage
+        # Without this, a key would now and then wait while Python searches every imported module for garbage.
+        gc.freeze()
 
     def on_mount(self) -> None:
         self.push_screen(self._first)
 
     def pop_screen(self) -> AwaitComplete:
-        # Textual keeps the painted lines of its last 1,024 widgets, and they slow every collection. This drops them.
+        # Textual keeps the painted lines of its last 1,024 widgets, which slows every garbage collection. Refreshing
+        # the widgets of a closing screen drops their lines.
         for widget in self.screen.walk_children(Widget, with_self=True):
             widget.refresh()
         if not self._has_screen_below:
@@ -85,7 +87,8 @@ class GracelabApp(App[None]):
         if not (bars := self.screen.query(".working")):
             raise SkipAction
         for bar in bars:
-            bar.cancel()  # type: ignore[attr-defined]  # `work` imports this module
+            # WorkBar cannot be named here, since `work` imports this module.
+            bar.cancel()  # type: ignore[attr-defined]
 
     def _fatal_error(self) -> None:
         """Textual would print the exception itself and return as if all were well. It is kept for the command."""

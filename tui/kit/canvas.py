@@ -21,14 +21,14 @@ from tui.kit.lines import Line
 def _style(written: str, dark: bool, ground: Color) -> Style:
     theme = DARK if dark else LIGHT
     style = Style.parse(Template(f"{theme.foreground} on {ground.hex6} {written}").substitute(theme.variables))
-    if style.dim:  # terminals differ too much in what they make of it
+    if style.dim:  # Terminals differ too much in how they show "dim", so the colour is faded here instead.
         faded = Color.from_rich_color(style.color).blend(ground, 0.45 if dark else 0.35)
         style += Style(color=faded.rich_color, dim=False, bold=False)
     return style
 
 
 class Canvas(Widget):
-    """Write `draw`, and call `redraw` when what it shows has changed. Text is never read as markup."""
+    """A subclass writes `draw`, and calls `redraw` when what it shows has changed. Text is never read as markup."""
 
     _drawn: list[Line] | None = None
 
@@ -55,7 +55,7 @@ class Canvas(Widget):
 
     def render_line(self, y: int) -> Strip:
         line, (dark, ground) = self.lines[y] if y < len(self.lines) else [], self._paper
-        return Strip([Segment(run.text, _style(run.style, dark, ground)) for run in line])
+        return Strip([Segment(span.text, _style(span.style, dark, ground)) for span in line])
 
     def on_resize(self) -> None:
         self._drawn = None
@@ -63,9 +63,9 @@ class Canvas(Widget):
 
     async def on_click(self, click: events.Click) -> None:
         x, y = click.get_content_offset_capture(self)
-        for run in self.lines[y] if 0 <= y < len(self.lines) else ():
-            x -= cell_len(run.text)
+        for span in self.lines[y] if 0 <= y < len(self.lines) else ():
+            x -= cell_len(span.text)
             if x < 0:
-                if run.action:
-                    await self.run_action(run.action)
+                if span.action:
+                    await self.run_action(span.action)
                 return

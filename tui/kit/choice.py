@@ -17,7 +17,7 @@ Then = Callable[[], object]
 
 
 class ChoiceDialog(ModalScreen[str]):
-    """`choices` maps each answer to its wording. Escape gives None."""
+    """`choices` maps each answer to its wording. The dialog returns the answer, or None after Escape."""
 
     CSS_PATH = "choice.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss")]
@@ -36,7 +36,10 @@ class ChoiceDialog(ModalScreen[str]):
 
 
 def ask_about_unsaved(app: App[Any], title: str, way: Way, save: Callable[[Then], None], then: Then) -> None:
-    """Before `then` drops the user's work. `save` calls it once the file is written. Escape keeps all as it is."""
+    """Ask whether to save before `then` drops the user's work.
+
+    `save` must call `then` once the file is written. Escape leaves everything as it is.
+    """
 
     def answered(answer: str | None) -> None:
         if answer == "save":

@@ -13,15 +13,15 @@ class Cursor:
         self.index = max(0, min(self.count - 1, self.index + by))
 
     def visible(self, height: int) -> range:
-        """The rows to draw. One more than the selected one stays in sight on either side, if there is room."""
+        """Return the rows to draw. If there is room, one row stays in sight on either side of the selected one."""
         margin = int(height > 3)
         top = max(min(self._top, self.index - margin), self.index + margin + 1 - height)
         self._top = top = max(0, min(top, self.count - height))
         return range(top, min(self.count, top + height))
 
     def row(self, index: int, line: Line, width: int, action: str = "select", marked: bool = True) -> Line:
-        """`line` behind a margin of two cells. A click on it runs `action` with its index."""
+        """Put `line` behind a margin of two cells. A click on the row runs `action` with the row's index."""
         chosen, click = index == self.index, f"{action}({index})"
         line = fit([Span(" ▸" if chosen and marked else "  ", BLUE), *line], width)
-        line = [Span(run.text, run.style, run.action or click) for run in line]
+        line = [Span(span.text, span.style, span.action or click) for span in line]
         return restyled(line, BAND) if chosen else line

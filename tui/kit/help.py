@@ -15,7 +15,7 @@ from tui.kit.lines import MUTED, Line, Span, fit, glyph, hanging, width_of, wrap
 from tui.kit.page import Page
 from tui.text import say
 
-TWO_COLUMNS_FROM = 12  # keys
+TWO_COLUMNS_FROM = 12  # A list of this many keys is set in two columns.
 
 
 class HelpScreen(ModalScreen[None]):
@@ -59,6 +59,6 @@ class HelpScreen(ModalScreen[None]):
 
 
 def _column(keys: Sequence[Hint], width: int) -> list[Line]:
-    heads = [[run._replace(action="") for run in key_spans(names)] for names, _ in keys]
+    heads = [[span._replace(action="") for span in key_spans(names)] for names, _ in keys]
     indent = max(map(width_of, heads), default=0) + 1
     return [line for head, key in zip(heads, keys, strict=True) for line in hanging(fit(head, indent), key[1], width)]

@@ -6,7 +6,7 @@ from tui.kit.canvas import Canvas
 from tui.kit.lines import MUTED, Line, Span, width_of
 from tui.kit.marks import BLUE
 
-# Textual's names of some keys, between spaces, and what they do: ("left right", "step").
+# A hint holds Textual's names of some keys, with spaces between, and what they do: ("left right", "step").
 Hint = tuple[str, str]
 
 _SHOWN = {"left": "←", "right": "→", "up": "↑", "down": "↓", "plus": "+", "minus": "-", "slash": "/"}
@@ -19,12 +19,12 @@ def key_label(key: str) -> str:
 
 
 def key_spans(keys: str) -> Line:
-    runs = [Span(key_label(key), f"bold {BLUE}", f"app.simulate_key({key!r})") for key in keys.split()]
-    return [part for run in runs for part in (run, Span(" "))]
+    spans = [Span(key_label(key), f"bold {BLUE}", f"app.simulate_key({key!r})") for key in keys.split()]
+    return [part for span in spans for part in (span, Span(" "))]
 
 
 class KeyHints(Canvas):
-    """Put the most useful first. Those that do not fit are left out, except the last, which is for help."""
+    """Give the most useful hints first. Those that do not fit are left out, except the last, which is for help."""
 
     DEFAULT_CSS = "KeyHints { dock: bottom; height: 1; background: $surface; }"
 
@@ -40,9 +40,9 @@ class KeyHints(Canvas):
         parts = [_hint(keys, does) for keys, does in self._hints]
         while len(parts) > 1 and sum(map(width_of, parts)) > width + 1:
             del parts[-2]
-        return [[run for part in parts for run in part]]
+        return [[span for part in parts for span in part]]
 
 
 def _hint(keys: str, does: str) -> Line:
-    runs = key_spans(keys)
-    return [Span(" "), *runs, Span(f"{does} ", MUTED, runs[-2].action if runs else "")]
+    spans = key_spans(keys)
+    return [Span(" "), *spans, Span(f"{does} ", MUTED, spans[-2].action if spans else "")]

@@ -13,7 +13,7 @@ from tui.kit.marks import GREY, MARKS
 
 MUTED, FAINT, BAND = "$muted", "$faint", "on $band"
 
-# Where a line may break: after a Chinese character, a figure with its unit, or a word, and the punctuation on it.
+# A line may break after a Chinese character, a figure with its unit, or a word. Punctuation stays with its piece.
 _PIECES = re.compile(
     r"[（“]?(?:[\u4e00-\u9fff]|[\d.]+ (?:秒|m?s\b[.,;:?)]?)|[^\s\u4e00-\u9fff（“]+)[，。；：、？！）”]*\s*|\s+|."
 )
@@ -21,8 +21,8 @@ _PIECES = re.compile(
 
 class Span(NamedTuple):
     text: str
-    style: str = ""  # as Rich writes it, with the theme's `$names`
-    action: str = ""  # the Textual action that a click on it runs
+    style: str = ""  # This is written as Rich writes a style, and may use the theme's `$names`.
+    action: str = ""  # A click on the text runs this Textual action.
 
 
 Line = list[Span]
@@ -33,37 +33,37 @@ def glyph(outcome: str) -> Span:
 
 
 def width_of(line: Line) -> int:
-    return sum([cell_len(run.text) for run in line])
+    return sum([cell_len(span.text) for span in line])
 
 
 def clip(text: str, width: int) -> str:
-    """Exactly `width` cells."""
+    """Pad or cut plain text to exactly `width` cells."""
     if cell_len(text) > width > 0:
         return set_cell_size(text, width - 1) + "…"
     return set_cell_size(text, max(width, 0))
 
 
 def fit(line: Line, width: int) -> Line:
-    """Padded or cut to exactly `width` cells."""
-    for index, run in enumerate(line):
-        size = cell_len(run.text)
+    """Pad or cut a line to exactly `width` cells."""
+    for index, span in enumerate(line):
+        size = cell_len(span.text)
         if size > width:
-            return [*line[:index], run._replace(text=clip(run.text, width))]
+            return [*line[:index], span._replace(text=clip(span.text, width))]
         width -= size
     return [*line, Span(" " * width)] if width else line
 
 
 def spread(left: Line, right: Line, width: int) -> Line:
-    """`right` stands at the far end, and `left` gives way to it."""
+    """Put `right` at the far end of the line. Where both do not fit, `left` is cut."""
     return fit(left, max(0, width - width_of(right))) + right
 
 
 def restyled(line: Line, style: str) -> Line:
-    return [Span(run.text, f"{run.style} {style}", run.action) for run in line]
+    return [Span(span.text, f"{span.style} {style}", span.action) for span in line]
 
 
 def merged(cells: Iterable[tuple[str, str]]) -> Line:
-    """Neighbours of one style as one run: the cost of painting goes with the number of runs."""
+    """Join neighbouring cells of one style into one span, because painting costs time for each span."""
     return [Span("".join([cell[0] for cell in alike]), style) for style, alike in groupby(cells, lambda cell: cell[1])]
 
 
@@ -78,13 +78,13 @@ def wrap(text: str, width: int) -> list[str]:
 
 
 def hanging(head: Line, text: str, width: int, style: str = "") -> list[Line]:
-    """`text` wrapped beside `head`."""
+    """Wrap `text` in a column to the right of `head`."""
     indent = width_of(head)
     first, *rest = wrap(text, width - indent)
     return [[*head, Span(first, style)], *([Span(" " * indent + each, style)] for each in rest)]
 
 
 def to_text(line: Line) -> Text:
-    """For printing, where there is no theme."""
+    """Make Rich text of a line, for printing. There is no theme then, so the theme's colours become plain ones."""
     colours = {"muted": GREY, "faint": GREY, "band": "default"}
-    return Text.assemble(*((run.text, Template(run.style).substitute(colours)) for run in line))
+    return Text.assemble(*((span.text, Template(span.style).substitute(colours)) for span in line))

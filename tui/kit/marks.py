@@ -18,7 +18,7 @@ class Mark(NamedTuple):
     colour: str
 
 
-# The catalogue names each of these as `word.<key>`.
+# The word for each outcome has the key `word.<outcome>` in the catalogue of texts.
 MARKS = {
     # Requests
     "unsent": Mark("·", GREY),

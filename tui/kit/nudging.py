@@ -12,13 +12,13 @@ from sim.units import MILLISECOND, SECOND
 _SECONDS = (0, 0.1, 0.5, *range(1, 60), *range(60, 300, 10), *range(300, 3601, 300))
 _TIMES = [round(seconds * SECOND) for seconds in _SECONDS]
 _NUMBERS = [*range(10), *(figure * 10**power for power in range(6) for figure in (10, 15, 20, 30, 40, 50, 75))]
-_STRETCH = 1.25  # of every figure of a distribution
+_STRETCH = 1.25  # One step multiplies or divides every figure of a distribution by this.
 _BELOW_NEVER = "30s"
 
 
 def nudged(setting: Setting, direction: int) -> Any:
-    """As a file would write it. None if the setting's kind takes nothing further in that direction."""
-    with suppress(InputError):  # it is no duration, so it can only be typed
+    """Return the next value as a file would write it, or None if the setting allows no more in that direction."""
+    with suppress(InputError):  # A value of any other kind has no neighbours, and can only be typed.
         for written in _neighbours(setting, direction):
             with suppress(InputError):
                 setting.kind.read(written)

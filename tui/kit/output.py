@@ -13,12 +13,13 @@ from rich.text import Text
 from sim.errors import Unsupported
 from tui.kit.marks import MARKS
 
-OnProgress = Callable[[float, float], None]  # gets the work done and the total; it may raise to cancel
+# This is called with the work done so far and the total. It may raise an exception to cancel the work.
+OnProgress = Callable[[float, float], None]
 
 
 class _Console(Console):
     def on_broken_pipe(self) -> None:
-        raise BrokenPipeError  # Rich would exit with 1, which here means that a check failed
+        raise BrokenPipeError  # Rich would exit with status 1, which in gracelab means that a check failed.
 
 
 def console(*, stderr: bool = False) -> Console:
@@ -30,14 +31,14 @@ def print_json(result: Any) -> None:
 
 
 def marked(outcome: str, text: str = "") -> Text:
-    """An outcome's glyph in its colour, then `text`."""
+    """Return an outcome's glyph in its colour, followed by `text`."""
     mark = MARKS[outcome]
     return Text.assemble((mark.glyph, mark.colour), f" {text}" if text else "")
 
 
 @contextmanager
 def progress(label: str) -> Iterator[OnProgress]:
-    """A bar on standard error, if that is a terminal."""
+    """Show a bar on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
         yield lambda done, total: None
         return
@@ -48,7 +49,7 @@ def progress(label: str) -> Iterator[OnProgress]:
         task, drawn_at = bar.add_task(label, total=None), 0.0
 
         def advance(done: float, total: float) -> None:
-            """Rich would redraw from a thread of its own."""
+            """The bar is redrawn here, because Rich would otherwise start a thread to do it."""
             nonlocal drawn_at
             if monotonic() > drawn_at + 0.1:
                 drawn_at = monotonic()
@@ -58,6 +59,6 @@ def progress(label: str) -> Iterator[OnProgress]:
 
 
 def require_terminal(instead: str = "gracelab run") -> None:
-    """Before opening a screen."""
+    """Refuse to open a screen without a terminal, and name the command to use `instead`."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Unsupported("cli.error.no-terminal", instead=instead)

@@ -9,7 +9,7 @@ from tui.kit.lines import Line
 
 
 class Page(Canvas):
-    """`write` is given the width."""
+    """`write` is called with the width, and returns the lines."""
 
     DEFAULT_CSS = "Page { height: auto; }"
 
@@ -25,5 +25,6 @@ class Page(Canvas):
 
     def rewrite(self) -> None:
         self.redraw()
-        if not self.lines or len(self.lines) != self.size.height:  # with no height, nothing was drawn
+        # A page that had no height has drawn no lines, so it too must be measured again.
+        if not self.lines or len(self.lines) != self.size.height:
             self.refresh(layout=True)

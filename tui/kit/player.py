@@ -10,15 +10,16 @@ from sim.trace.trace import Trace
 from sim.units import SECOND
 from tui.kit.playhead import Playhead
 
-FRAME = 1 / 30  # seconds
-LONGEST_FRAME = 0.25  # after a stall, such as a suspended terminal, go on and do not leap
+FRAME = 1 / 30  # This and the next are in seconds.
+# After a stall, such as a suspended terminal, the playhead goes on from where it was and does not leap ahead.
+LONGEST_FRAME = 0.25
 
 
 class Player(Screen[None]):
     def __init__(self, run: Trace | Playhead) -> None:
         super().__init__()
         self.playhead = Playhead(run) if isinstance(run, Trace) else run
-        self.speed: float = 2  # scenario seconds in a second
+        self.speed: float = 2  # So many seconds of the scenario pass in one real second.
         self._frames: Timer | None = None
 
     def redraw(self) -> None:

@@ -36,7 +36,7 @@ class Playhead:
         self.moment = min(moment, self.end)
 
     def follow(self, other: "Playhead") -> None:
-        """Stand where `other` stands in another run, even if this one is over by then."""
+        """Move to where `other` stands in another run, even if this run is over by then."""
         at, number = other.moment
         if other.moment == other.start:
             self.moment = self.start
@@ -49,7 +49,7 @@ class Playhead:
         self.go(moment_at(self.trace, time) if time >= 0 else self.start)
 
     def step_on(self, stride: Micros) -> None:
-        """To the next event, or to the next multiple of `stride` if that comes first."""
+        """Move to the next event, or to the next multiple of `stride` if that comes first."""
         at, number = self.moment
         limit, following = (at // stride + 1) * stride, self.trace.events[number + 1 : number + 2]
         self.go(moment_of(following[0]) if following and following[0].at <= limit else Moment(limit, number))
@@ -71,7 +71,7 @@ class Playhead:
 
     @property
     def event(self) -> Event | None:
-        """The one that has happened just now, if time has not moved on since."""
+        """Return the event that has just happened, or None if time has moved on since the last one."""
         at, number = self.moment
         return self.trace.events[number] if number >= 0 and self.trace.events[number].at == at else None
 
@@ -82,7 +82,7 @@ class Playhead:
 
     @property
     def instant(self) -> range:
-        """The events that share this time, leaving out those that only describe the pod as it was."""
+        """Return the numbers of the events that share this time, except those that only describe the pod as it was."""
         events, at = self.trace.events, self.moment.at
         return range(max(self.start.event, bisect_left(events, at, key=_AT)), bisect_right(events, at, key=_AT))
 
@@ -100,7 +100,7 @@ class Playhead:
 
     @cached_property
     def verdict(self) -> tuple[str, str]:
-        """The outcome of the whole run, and its wording in few words."""
+        """Return the outcome of the whole run, and a short wording of it."""
         return self.headline.outcome, verdict_line(self.headline, brief=True)
 
     @cached_property
@@ -109,7 +109,7 @@ class Playhead:
         return [event for event in self.trace.events if event.subject in names or event.kind is Kind.CONTAINER_EXITED]
 
     def processes(self) -> ProcessTable:
-        """As they stand now. Going forward applies only the new events."""
+        """Return the processes as they stand at the playhead. Going forward applies only the new events."""
         passed = bisect_right(self.process_events, self.moment.event, key=_ID)
         if passed < self._applied:
             self._table, self._applied = ProcessTable(), 0
@@ -120,7 +120,7 @@ class Playhead:
 
 
 def prepare(run: Scenario | Trace, on_progress: OnProgress) -> Playhead:
-    """Run the model if need be, and work out all that takes time, so that drawing need not."""
+    """Run the model if there is no trace yet, and work out everything slow now, so that drawing never waits."""
     on_progress(0, 4)
     trace = run if isinstance(run, Trace) else sim.simulate(run)
     on_progress(1, 4)

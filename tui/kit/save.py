@@ -18,7 +18,7 @@ from tui.text import say, say_error
 
 
 class SaveScreen(ModalScreen[Path]):
-    """Calls `write` and returns the path.
+    """Asks for a path, calls `write` with it, and returns it.
 
     A file that exists is replaced only after a second Enter. Of the files that were read, only the opened one can be.
     """

@@ -24,9 +24,11 @@ from tui.kit.nudging import nudged
 from tui.text import say, say_error
 from tui.text.labels import description_of
 
-DESCRIBED_FROM, VALUE = 130, 42  # from this width on, each row has its description beside so many cells of value
-NOTES = 3  # rows under the list
-LONGEST_TYPED = 2000  # characters. A longer value, such as thousands of samples, is typed afresh
+# From this width on, each row has room for its description, to the right of VALUE cells for the value.
+DESCRIBED_FROM, VALUE = 130, 42
+NOTES = 3  # So many rows under the list are kept for notes on the selected setting.
+# A value with more characters, such as thousands of samples, is not offered for editing but typed afresh.
+LONGEST_TYPED = 2000
 
 
 def shown(setting: Setting) -> str:
@@ -43,7 +45,7 @@ class _Rows(Canvas):
         super().__init__()
         self._least_notes = notes
         self.settings: list[Setting] = []
-        self.first: dict[str, Setting] = {}  # as they were before any change
+        self.first: dict[str, Setting] = {}  # These are the settings as they were before any change.
         self.cursor = Cursor(0)
         self.problem = ""
 
@@ -127,7 +129,7 @@ class SettingsForm(Widget, can_focus=True):
     @dataclass
     class Changed(Message):
         key: str
-        written: Any  # the setting's kind has accepted it
+        written: Any  # The setting's kind has already accepted this value.
 
     def __init__(self, settings: Iterable[Setting] = (), notes: int = NOTES) -> None:
         super().__init__()
@@ -181,7 +183,7 @@ class SettingsForm(Widget, can_focus=True):
             self.select(found.key if found else "")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        """While nothing is being typed, Escape belongs to the screen. While a value is, the selection stays."""
+        """Escape belongs to the screen unless something is being typed. Typing a value locks the selection."""
         typing = self._bar.display
         return typing if action == "cancel" else not typing or (self._searching and action == "move")
 

@@ -28,14 +28,14 @@ from tui.text import say, say_error
 
 Result = TypeVar("Result")
 
-# Work is sized in requests. So many are done before a key feels slow, so they need no thread and no bar.
+# Work is sized in requests. Work up to this size ends before a key feels slow, so it needs no thread and no bar.
 QUICK = 10_000
 _EVENT, _CHILD_OR_CONSUMER, _FURTHER_SIGNAL = 5, 200, 100
-_BAR = 20  # cells
+_BAR = 20  # The bar is this many cells wide.
 
 
 def size_of(run: Scenario | Trace) -> float:
-    """Roughly what it costs to make a run, or to prepare one for a screen."""
+    """Estimate, in requests, what it costs to make a run or to prepare one for a screen."""
     if isinstance(run, Trace):
         return len(run.requests) + _EVENT * len(run.events)
     others = _CHILD_OR_CONSUMER * (run.children.count + run.jobs.consumers)
@@ -67,16 +67,16 @@ def preload(owner: Widget, load: Callable[[], object]) -> None:
 
 
 def _start_thread(job: Callable[[], object]) -> None:
-    """Textual's own thread workers would hold up quitting until they were done."""
+    """Start a daemon thread. Textual's own thread workers would hold up quitting until they were done."""
     Thread(target=copy_context().run, args=[job], daemon=True).start()
 
 
 class _Cancelled(Exception):
-    """Stops the work at its next report."""
+    """Raised inside cancelled work, the next time it reports its progress."""
 
 
 class WorkBar(Canvas):
-    """It lasts as long as its work does. The app gives Escape to whichever has the class `working`."""
+    """A bar that lasts as long as its work does. The app sends Escape to every widget of the class `working`."""
 
     DEFAULT_CSS = "WorkBar { dock: bottom; height: 1; background: $panel; }"
 

@@ -10,8 +10,8 @@ from tui.kit.lines import FAINT, MUTED, Line, Span, clip, merged, width_of
 from tui.kit.marks import AMBER, BLUE, GREEN, GREY, PURPLE, RED, Mark
 from tui.text import say
 
-OVERHANG = 4  # cells that an overdrawn bar may reach past the axis
-PARTS = {  # each has a glyph of its own, for a terminal without colour
+OVERHANG = 4  # An overdrawn bar may reach this many cells past the axis.
+PARTS = {  # Each part has a glyph of its own, for a terminal without colour.
     "hook": Mark("░", PURPLE),
     "keep-serving": Mark("▄", GREEN),
     "drain": Mark("█", BLUE),
@@ -28,7 +28,7 @@ class BudgetBar(Canvas):
         self.show(scenario, axis)
 
     def show(self, scenario: Scenario, axis: Micros = 0) -> None:
-        """Give the end of the lanes' axis, and the bar lines up with them."""
+        """If `axis` is the time at which the lanes' axis ends, the bar lines up with the lanes."""
         self._budget, self._axis = budget_of(scenario), axis
         self.redraw()
 
@@ -58,7 +58,7 @@ def _bar(budget: Budget, scale: Scale) -> Line:
 def _balance(budget: Budget) -> Span:
     if budget.spent >= NEVER:
         return Span("✕ " + say("whatif.budget.unbounded"), f"bold {RED}")
-    if budget.left > 0:
+    if budget.fits:
         return Span("✓ " + say("whatif.budget.left", time=show_time(budget.left)), f"bold {GREEN}")
     wording = say("whatif.budget.over", time=show_time(-budget.left)) if budget.left else say("whatif.budget.none-left")
     return Span(f"✕ {wording}", f"bold {RED}")

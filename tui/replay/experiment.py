@@ -22,7 +22,7 @@ class Experiment:
     original: Trace
     pinned: Trace | None = None
     saved: list[Scenario] = field(default_factory=list)
-    # Scenarios, not traces: they are small, and the same seed gives the same run again.
+    # Undo keeps scenarios and not traces, because they are small and the same seed gives the same run again.
     _earlier: list[Scenario] = field(default_factory=list)
 
     @property
@@ -31,11 +31,11 @@ class Experiment:
 
     @property
     def previous(self) -> Scenario | Trace:
-        """The original may have run on real processes, which the model cannot repeat."""
+        """Return what undo goes back to. The original stays a trace, because the model cannot repeat a real run."""
         return self._earlier[-1] if len(self._earlier) > 1 else self.original
 
     def is_kept(self, scenario: Scenario) -> bool:
-        """Whether the user can get it back after leaving."""
+        """Tell whether the user could get this scenario back after leaving."""
         return scenario in (self.original.scenario, *self.saved)
 
     def record(self, replaced: Scenario) -> None:

@@ -9,7 +9,7 @@ from tui.kit.playhead import Playhead
 from tui.text import say
 from tui.text.labels import source_of, title_of
 
-TITLE_FROM = 110  # cells
+TITLE_FROM = 110  # A terminal this wide has room for the scenario's title.
 
 
 class Header(Canvas):

@@ -22,7 +22,8 @@ HINTS = (
     ("q", "hint.quit"),
     ("question_mark", "hint.help"),
 )
-PROBE_HINTS = tuple(hint for hint in HINTS if hint[0] not in ("w", "t", "k"))  # a user's server cannot be run again
+# A probe's trace comes from the user's own server, which the replay cannot run again.
+PROBE_HINTS = tuple(hint for hint in HINTS if hint[0] not in ("w", "t", "k"))
 FORM_HINTS = (
     ("up down", "hint.select"),
     ("left right", "hint.change"),

@@ -39,7 +39,7 @@ class Jobs(Tab[str]):
 
 
 class Checks(Tab[str]):
-    """They judge the whole run, wherever the playhead is."""
+    """Checks judge the whole run, so this list is the same wherever the playhead is."""
 
     name = "checks"
 

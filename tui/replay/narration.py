@@ -16,7 +16,7 @@ MOST_DOTS = 20
 
 
 class Narration(Canvas):
-    """A notice, such as the result of a change, takes its place until the playhead moves."""
+    """Tells of the latest event. A notice, such as the result of a change, takes its place until the playhead moves."""
 
     DEFAULT_CSS = "Narration { height: 3; }"
 
@@ -53,13 +53,13 @@ class Narration(Canvas):
         return [*left, Span("─" * (width - width_of(left + right)), FAINT), *right]
 
     def _endings(self) -> Iterator[Line]:
-        """The verdict, in ever fewer words."""
+        """Yield wordings of the verdict, from the longest to the shortest."""
         headline, label = self.playhead.headline, Span(" " + say("replay.in-the-end") + " ", MUTED)
         for before, brief in ((label, False), (label, True), (Span(" "), True)):
             yield [before, glyph(headline.outcome), Span(f" {verdict_line(headline, brief=brief)} "), Span("─", FAINT)]
 
     def _place(self) -> Line:
-        """One dot for each event of this instant, to show that stepping goes on while the clock stands."""
+        """Draw a dot for each event of this instant, to show that stepping goes on while the clock stands still."""
         instant, number = self.playhead.instant, self.playhead.moment.event
         if number not in instant:
             told = self._said[0] if not self.playhead.event else None

@@ -21,12 +21,12 @@ from tui.kit.marks import AMBER, BLUE
 from tui.text import language, say
 from tui.text.labels import title_of
 
-NAME = 21  # cells
+NAME = 21  # A scenario's name gets this many cells.
 
 
 @cache
 def library(language: str) -> list[tuple[Scenario, str]]:
-    """Each scenario with its title."""
+    """Return each built-in scenario with its title."""
     return [(scenario, title_of(scenario)) for scenario in built_in()]
 
 

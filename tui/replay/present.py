@@ -26,8 +26,8 @@ from tui.text import say
 from tui.text.labels import loss_counts, title_of
 
 FIGURES = ("time", "in_flight", "completed", "lost")
-GLIDE = 1.5  # seconds that the way to the next key moment takes, at most
-WIDEST_TEXT = 90  # cells
+GLIDE = 1.5  # The way to the next key moment takes at most this many seconds.
+WIDEST_TEXT = 90  # A caption is wrapped at this many cells.
 
 
 class _Caption(Canvas):
@@ -50,10 +50,10 @@ class _Caption(Canvas):
 
 
 class PresentScreen(Player):
-    """At the deciding moments it stops with a question. The future is never shown, and the title only at the end."""
+    """Stops with a question at each deciding moment. It hides the future, and the title until the end."""
 
     CSS_PATH = "present.tcss"
-    # Escape is left out: many clickers send it.
+    # Escape is left out, because many presentation clickers send it.
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("pagedown,right,down,space,enter", "forward"),
         Binding("pageup,left,up,backspace", "backward"),
@@ -86,7 +86,8 @@ class PresentScreen(Player):
         self._lanes.allow(max(10, resized.size.height - (20 if self.has_class("roomy") else 14)))
 
     def on_click(self) -> None:
-        if self.app.mouse_position.y < self.size.height - 1:  # the key hints take their own clicks
+        # The bottom row holds the key hints, which handle their own clicks.
+        if self.app.mouse_position.y < self.size.height - 1:
             self.action_forward()
 
     def action_forward(self) -> None:

@@ -13,7 +13,7 @@ from tui.kit.marks import AMBER, BLUE, PURPLE, RED
 from tui.replay.tab import Tab
 from tui.text import say
 
-NAME, PENDING, RUNS = 14, 13, 6  # cells
+NAME, PENDING, RUNS = 14, 13, 6  # These are the widths of columns, in cells.
 
 
 class Processes(Tab[str]):
@@ -21,10 +21,10 @@ class Processes(Tab[str]):
 
     def find_items(self) -> Sequence[str]:
         parents = {started.subject: started.detail for started in self.trace.all(Kind.PROCESS_STARTED)}
-        families: dict[str | None, list[str]] = {}
+        children_of: dict[str | None, list[str]] = {}
         for name, parent in parents.items():
-            families.setdefault(parent if parent in parents else None, []).append(name)
-        self._branches = dict(_tree(families, None, ""))
+            children_of.setdefault(parent if parent in parents else None, []).append(name)
+        self._branches = dict(_tree(children_of, None, ""))
         return list(self._branches)
 
     @cached_property
@@ -44,12 +44,14 @@ class Processes(Tab[str]):
         return [*head, Span(clip(f"PID {process.pid}" if process.pid else "", 12), MUTED), *status]
 
 
-def _tree(families: dict[str | None, list[str]], parent: str | None, indent: str) -> Iterator[tuple[str, str]]:
-    """Each process after its parent, with the lines that lead to it."""
-    for name in families.get(parent, []):
-        twig, below = ("", "") if parent is None else ("└─ ", "   ") if name == families[parent][-1] else ("├─ ", "│  ")
+def _tree(children_of: dict[str | None, list[str]], parent: str | None, indent: str) -> Iterator[tuple[str, str]]:
+    """Yield each process after its parent, with the branch lines that lead to it."""
+    for name in children_of.get(parent, []):
+        twig, below = (
+            ("", "") if parent is None else ("└─ ", "   ") if name == children_of[parent][-1] else ("├─ ", "│  ")
+        )
         yield name, indent + twig
-        yield from _tree(families, name, indent + below)
+        yield from _tree(children_of, name, indent + below)
 
 
 def _status(process: ProcessState, left_behind: bool = False) -> Line:
@@ -69,13 +71,13 @@ def _status(process: ProcessState, left_behind: bool = False) -> Line:
 
 
 class Signals(Tab[str | Thread]):
-    """Dispositions belong to a process, masks to a thread, and each has a pending set."""
+    """A disposition belongs to a process and a mask to a thread. Both have a set of pending signals."""
 
     name = "signals"
 
     def find_items(self) -> Sequence[str | Thread]:
         table = ProcessTable(self.playhead.process_events)
-        if self.trace.source == "probe":  # from outside, calls and handler runs cannot be seen
+        if self.trace.source == "probe":  # A probe watches from outside, so it cannot see system calls or handler runs.
             return [name for name, process in table.items() if process.actions]
         items: list[str | Thread] = []
         for name, process in table.items():

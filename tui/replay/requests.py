@@ -13,8 +13,8 @@ from tui.kit.marks import MARKS, RED
 from tui.replay.tab import Tab
 from tui.text import say
 
-COUNTS = 25  # cells beside the grid
-MOST_MARKS = 600  # more would be no easier to read, and slower to paint
+COUNTS = 25  # The counts beside the grid get this many cells.
+MOST_MARKS = 600  # More marks would be no easier to read, and slower to paint.
 _CELLS = {state: (mark.glyph, FAINT if state == "unsent" else mark.colour) for state, mark in MARKS.items()}
 
 
@@ -32,7 +32,7 @@ class _Requests(Tab[Request]):
 
 
 class Grid(_Requests):
-    """One mark for each request, in order of sending. Too many to fit are sampled evenly."""
+    """One mark for each request, in order of sending. If there are too many to fit, they are sampled evenly."""
 
     name = "requests"
     _per_row = _pitch = _every = 1
@@ -59,9 +59,9 @@ class Grid(_Requests):
     def _marks(self, cells: list[tuple[str, str]]) -> Line:
         line = [Span("  ")]
         gap = " " * (self._pitch - 1)
-        for run in merged(cells):
-            text = gap.join(run.text)
-            line += [Span(text, run.style), Span(gap)] if "reverse" in run.style else [Span(text + gap, run.style)]
+        for span in merged(cells):
+            text = gap.join(span.text)
+            line += [Span(text, span.style), Span(gap)] if "reverse" in span.style else [Span(text + gap, span.style)]
         return line
 
     def index_at(self, x: int, y: int) -> int | None:
@@ -70,7 +70,7 @@ class Grid(_Requests):
         return index if 0 <= column < self._per_row and y >= 0 and index < len(self.items) else None
 
     def _counts(self) -> list[Line]:
-        """They are the legend too."""
+        """Count the requests in each state. These lines are also the legend of the grid."""
         tally, whole = self.playhead.tally.at(self.playhead.moment), self.playhead.tally.at(self.playhead.end)
         digits = len(f"{len(self.items):,}")
 

@@ -46,7 +46,7 @@ def _load_dialogs() -> None:
 
 
 def open_replay(owner: Widget, run: Scenario | Trace, at: Micros | None = None) -> None:
-    """Above the owner's screen, and at the time `at` if there is one."""
+    """Open a replay above the owner's screen, at the time `at` if one is given."""
 
     def prepared(playhead: Playhead) -> None:
         moment = None if at is None else moment_at(playhead.trace, min(at, playhead.trace.end))
@@ -58,7 +58,7 @@ def open_replay(owner: Widget, run: Scenario | Trace, at: Micros | None = None) 
 class ReplayScreen(Viewer):
     """Opens paused at `moment`, or at the deletion. Escape goes back to the screen below, if there is one."""
 
-    # With the styles of the dialogs, since a sheet that is read later has every other one parsed again.
+    # The dialogs' styles are listed here too, because each sheet that Textual reads later makes it parse all again.
     CSS_PATH: ClassVar[list[str | PurePath]] = [
         "screen.tcss",
         "why.tcss",
@@ -112,7 +112,10 @@ class ReplayScreen(Viewer):
             ask_about_unsaved(self.app, say("replay.save.unsaved"), way, self.action_save, then)
 
     def _is_probe(self) -> bool:
-        """Says so too. The service in a probe's scenario is mere defaults, and not the user's server."""
+        """Tell whether this is a probe's trace, and if so explain why it cannot be changed.
+
+        The service in a probe's scenario holds only defaults. It does not describe the user's server.
+        """
         if probe := self.trace.source == "probe":
             self.tell(_PROBLEM, say("whatif.probe"))
         return probe

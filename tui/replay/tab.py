@@ -14,11 +14,11 @@ Item = TypeVar("Item", bound=Subject, covariant=True)
 
 
 class Tab(Generic[Item]):
-    """Things of one kind, one of them selected. By default, a heading and a row for each."""
+    """A list of things of one kind, one of which is selected. By default it draws a heading and a row for each."""
 
     name: ClassVar[str]
     full_width: ClassVar[bool] = False
-    scale: Scale  # that of the lanes above
+    scale: Scale  # This is the scale of the lanes above, so that a tab can line up with them.
 
     def __init__(self, playhead: Playhead) -> None:
         self.playhead, self.trace = playhead, playhead.trace
@@ -54,7 +54,7 @@ class Tab(Generic[Item]):
         return found is not None
 
     def index_at(self, x: int, y: int) -> int | None:
-        """For a view whose items are not rows, which take clicks by themselves."""
+        """Return the item under a click. Only a tab whose items are not rows needs this, since rows handle clicks."""
         return None
 
     def draw(self, width: int, height: int) -> list[Line]:

@@ -1,4 +1,4 @@
-"""The lower half of the replay: tabs, one tab, and the history of what is selected in it."""
+"""The lower half of the replay: the row of tabs, the open tab, and the history of what is selected in it."""
 
 from bisect import bisect_right
 from itertools import zip_longest
@@ -27,7 +27,7 @@ from tui.text import say
 
 TABS: tuple[type[Tab[Subject]], ...] = (Grid, Waterfall, Signals, Processes, Jobs, Checks, Events)
 _TAB_OF = {"service": Signals, "in-flight": Waterfall, "unserved": Grid, "job": Jobs, "child": Processes}
-SIDE, SIDE_FROM = 44, 124  # the history has a column of its own from this width on
+SIDE, SIDE_FROM = 44, 124  # From SIDE_FROM cells of width on, the history has a column of its own, SIDE cells wide.
 
 
 def name_of(subject: Subject) -> str:
@@ -132,7 +132,7 @@ class Tabs(Canvas):
         return [*line, Span("─" * (width - width_of(line)), FAINT)]
 
     def _history(self) -> tuple[list[Entry], int]:
-        """That of the selection, and how much of it has happened."""
+        """Return the history of the selected item, and how many of its entries have happened."""
         subject = self.current.selected
         if subject is not self._told[0]:
             self._told = subject, [] if subject is None else history(self._playhead.trace, subject)

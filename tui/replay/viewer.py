@@ -25,7 +25,7 @@ from tui.text import say
 
 SPEEDS = (0.1, 0.25, 0.5, 1, 2, 4, 8, 16, 64)
 STEPS_IN_A_TICK = 10
-ROOMY = 30  # rows from which the budget is always shown
+ROOMY = 30  # A terminal with this many rows always shows the budget.
 
 
 class Viewer(Player):
@@ -61,7 +61,8 @@ class Viewer(Player):
         self.tabs = Tabs(self.playhead, self.lanes)
         self.budget = BudgetBar(trace.scenario, self.playhead.timeline.end)
         self.hints = KeyHints(*worded(PROBE_HINTS if trace.source == "probe" else HINTS))
-        self.set_class(trace.source == "probe", "probe")  # nothing is known of its limits, so it has no budget
+        # Nothing is known of a probed server's limits, so it has no budget to show.
+        self.set_class(trace.source == "probe", "probe")
         if moment is None:
             self.welcome()
 

@@ -32,16 +32,16 @@ from tui.replay.tabs import name_of
 from tui.text import say
 from tui.text.labels import fix_lines
 
-ADVICE = 6  # rows kept for the fix, so that the dialog does not jump when it arrives
+ADVICE = 6  # These rows are kept for the fix, so that the dialog does not jump when the fix arrives.
 USUAL_ATTEMPTS = 2
-MOST_ENTRIES = 100  # of a history, around the playhead
+MOST_ENTRIES = 100  # A long history is cut to this many entries around the playhead.
 
-# A moment to go to, the key of a setting to change, or a fix to apply.
+# The dialog returns a moment to go to, the key of a setting to change, or a fix to apply.
 Answer = Moment | str | Fix
 
 
 def _with_causes(trace: Trace, subject: Subject) -> Request | str | None:
-    """Threads, events and the app's own processes have only a history."""
+    """Return the subject if it has causes to explain. Threads, events and the app's processes have only a history."""
     if isinstance(subject, str):
         known = subject in CHECKS or trace.first(Kind.JOB_FETCHED, subject) or subject in child_ends(trace)
         return subject if known else None

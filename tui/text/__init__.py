@@ -30,7 +30,7 @@ def language_of_locale() -> str:
 
 
 def say(message: Message | str, /, **values: object) -> str:
-    """Returns plain text, never markup."""
+    """Return the sentence for `key` as plain text, never as markup."""
     message = Message(message, **values) if isinstance(message, str) else message
     return printable(message.worded(partial(catalogue, _language)))
 
@@ -40,7 +40,7 @@ def say_error(error: GracelabError) -> str:
 
 
 def translated(key: str, english: str) -> str:
-    """For text whose English stands beside its data: a setting's description, a built-in scenario's title."""
+    """Translate text whose English stands beside its data, such as a setting's description or a scenario's title."""
     area, _, key = key.partition(".")
     return english if _language == "en" else catalogue(_language, area).get(key, english)
 

@@ -1,4 +1,4 @@
-"""Short texts that many views share."""
+"""Short texts that many screens and commands share."""
 
 import re
 from collections.abc import Mapping
@@ -39,7 +39,10 @@ def source_of(trace: Trace) -> str:
 
 
 def loss_counts(losses: Mapping[Loss, int], *, brief: bool = False) -> str:
-    """They are never added up: an answer at the deadline is a far smaller harm than a connection that is cut."""
+    """Word each kind of loss by itself.
+
+    They are never added up, because an answer at the deadline is a far smaller harm than a connection that is cut.
+    """
     shown = {loss: count for loss, count in losses.items() if count or loss == "cut_off"}
     keys = {loss: "cancelled-brief" if brief and loss == "cancelled" else loss for loss in shown}
     return say("word.comma").join(say(f"word.loss.{keys[loss]}", n=count) for loss, count in shown.items())
@@ -53,7 +56,7 @@ def losses_line(losses: Mapping[Loss, int], total: int, *, brief: bool = False) 
 
 
 def verdict_line(headline: Headline, *, brief: bool = False) -> str:
-    """Such as "passes; of 276 requests, 0 cut off, 6 cancelled with an answer"."""
+    """Word a verdict, as in "passes; of 276 requests, 0 cut off, 6 cancelled with an answer"."""
     failed, losses = len(headline.named("fail")), losses_line(headline.losses, headline.requests, brief=brief)
     if headline.checks["requests-settled"].verdict == "untested" and not any(headline.losses.values()):
         losses = say("word.losses.no-request")
@@ -65,7 +68,7 @@ def verdict_line(headline: Headline, *, brief: bool = False) -> str:
 
 
 def fix_lines(before: Trace, fix: "Fix") -> list[str]:
-    """The changes, what they did when the model ran with them, and what still fails."""
+    """Word a fix: its changes, what they did when the model ran with them, and what still fails."""
     changes = ", ".join(f"{key} = {inline(value)}" for key, value in fix.changes.items())
     old, new = _damage(before), _damage(fix.trace)
     moved = [say(f"cause.moved.{name}", old=old[name], new=new[name]) for name in old if old[name] != new[name]]

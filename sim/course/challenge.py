@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from sim.analysis.checks import Check, run_checks
 from sim.course.claims import Claim, Facts
+from sim.course.knob_limits import KnobLimits
 from sim.course.level import Level
-from sim.course.limits import Limit
-from sim.course.setups import Run, Setup, changed, leaves, run
+from sim.course.setups import LevelRun, Setup, changed, leaves, run_setup
 from sim.errors import InputError, located
 from sim.lab.running import Outcome
 from sim.reading.names import choose, quote
@@ -23,7 +23,7 @@ class Goal(NamedTuple):
 
 
 class Attempt(NamedTuple):
-    run: Run
+    run: LevelRun
     goals: list[Goal]
     unmet_checks: dict[str, Check]
 
@@ -33,13 +33,13 @@ class Attempt(NamedTuple):
 
 
 class Challenge:
-    """Values here are those that a setup holds, such as microseconds. `Limit.read` makes them from typed text."""
+    """Values here are those that a setup holds, such as microseconds. `KnobLimits.read` makes them from typed text."""
 
     def __init__(self, level: Level) -> None:
         self.level, self.setup = level, level.setup()
-        self.limits: dict[str, Limit] = {}
+        self.limits: dict[str, KnobLimits] = {}
         self._read_knobs()
-        self.start = {key: limit.setting.held for key, limit in self.limits.items()}
+        self.start = {key: limits.setting.held for key, limits in self.limits.items()}
         with located("solution"):
             self.solution = dict(self._read_solution(level.solution, ""))
         with located("goals"):
@@ -52,7 +52,7 @@ class Challenge:
                 key = choose(knob.key, settings)
                 if key in self.limits:
                     raise InputError("error.value.twice")
-                self.limits[key] = Limit(settings[key], knob)
+                self.limits[key] = KnobLimits(settings[key], knob)
 
     def _read_solution(self, written: Any, prefix: str) -> Iterator[tuple[str, Any]]:
         """TOML reads `pod.grace = "45s"` as a table in a table."""
@@ -74,12 +74,12 @@ class Challenge:
                 if key not in self.limits:
                     raise InputError("error.level.not-a-knob")
                 self.limits[key].admit(value)
-        result = run(changed(self.setup, held))
+        result = run_setup(changed(self.setup, held))
         facts = Facts(result)
         goals = [Goal(claim, facts.hold(claim.when), facts[claim.when[0].fact]) for claim in self.level.goals]
         return Attempt(result, goals, self._unmet_checks(result))
 
-    def _unmet_checks(self, result: Run) -> dict[str, Check]:
+    def _unmet_checks(self, result: LevelRun) -> dict[str, Check]:
         """The checks that a level names must pass. A repair that names none must have none that fails."""
         checks = run_checks(result.trace) if result.trace else {}
         if self.level.checks:

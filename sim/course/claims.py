@@ -15,7 +15,7 @@ from sim.analysis.budget import budget_of
 from sim.analysis.narration import VARIANTS
 from sim.analysis.summary import summarize
 from sim.course.prose import Prose
-from sim.course.setups import Run
+from sim.course.setups import LevelRun
 from sim.errors import InputError, located
 from sim.reading.names import choose, quote
 from sim.reading.tables import ListOf
@@ -56,7 +56,7 @@ class Condition(NamedTuple):
         return f"{self.fact} {self.sign} {self.value if isinstance(self.value, str) else format(self.value, '.15g')}"
 
 
-class Written(Value):
+class WrittenCondition(Value):
     def read(self, written: Any) -> Condition:
         parts = _CONDITION.fullmatch(Text(200).read(written))
         if parts is None:
@@ -83,7 +83,7 @@ def _read_value(family: str, written: str) -> float | str:
 class Claim(Prose, frozen=True, kw_only=True):
     """It holds when all its conditions do. The prose is how the learner reads it."""
 
-    when: Annotated[tuple[Condition, ...], ListOf(Written(), 20)]
+    when: Annotated[tuple[Condition, ...], ListOf(WrittenCondition(), 20)]
 
     def __post_init__(self) -> None:
         if not self.when:
@@ -107,7 +107,7 @@ def events_named(name: str, events: list[Event]) -> list[Event]:
 class Facts:
     """The figures of a run's summary and budget, and what its events say. A prediction sees only some `events`."""
 
-    def __init__(self, run: Run, events: list[Event] | None = None) -> None:
+    def __init__(self, run: LevelRun, events: list[Event] | None = None) -> None:
         self._events = run.events if events is None else events
         self._summary = dict(_figures(summarize(run.trace))) if run.trace else {}
         if run.trace:

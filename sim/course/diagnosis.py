@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from sim.course.claims import Facts, the_one_that_holds
 from sim.course.level import Level
-from sim.course.setups import run
+from sim.course.setups import run_setup
 from sim.course.suspects import SUSPECTS
 from sim.errors import located
 from sim.message import Message
@@ -31,7 +31,7 @@ class Clue(NamedTuple):
     text: Message
 
 
-class Evidence(NamedTuple):
+class Clues(NamedTuple):
     pod: list[Clue]  # what kubectl shows
     log: list[Clue]
     clients: list[Clue]
@@ -39,15 +39,15 @@ class Evidence(NamedTuple):
 
 class Diagnosis:
     def __init__(self, level: Level) -> None:
-        self.level, result = level, run(level.setup())
+        self.level, result = level, run_setup(level.setup())
         assert result.trace, "a diagnose level is refused unless it has a scenario"
         self.trace = result.trace
         with located("suspects"):
             self.right = the_one_that_holds(Facts(result), [SUSPECTS[name] for name in level.suspects])
 
 
-def evidence_in(trace: Trace) -> Evidence:
-    return Evidence(_in_order(_pod_record(trace)), _in_order(_app_log(trace)), _in_order(_client_errors(trace)))
+def clues_in(trace: Trace) -> Clues:
+    return Clues(_in_order(_pod_record(trace)), _in_order(_app_log(trace)), _in_order(_client_errors(trace)))
 
 
 def _in_order(clues: Iterator[Clue]) -> list[Clue]:

@@ -24,17 +24,17 @@ MAX_BYTES = 10 * MEGABYTE
 MAX_INTERVIEWS = 1000
 LOCK_WAIT_SECONDS = 2
 
-Tally = Annotated[int, Meta(ge=0)]
+NonNegative = Annotated[int, Meta(ge=0)]
 
 
 class LevelRecord(Struct):
-    tries: Tally = 0
+    tries: NonNegative = 0
     solved: bool = False
 
 
 class FamilyRecord(Struct):
-    tries: Tally = 0
-    misses: Tally = 0
+    tries: NonNegative = 0
+    misses: NonNegative = 0
 
 
 class InterviewRecord(Struct):

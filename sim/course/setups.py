@@ -19,18 +19,18 @@ from sim.trace.trace import Trace
 Setup = Scenario | Lab
 
 
-class Run(NamedTuple):
+class LevelRun(NamedTuple):
     events: list[Event]
     trace: Trace | None  # of a scenario
     steps: list[Outcome]  # of a lab
 
 
-def run(setup: Setup) -> Run:
+def run_setup(setup: Setup) -> LevelRun:
     if isinstance(setup, Lab):
         lab = run_lab(setup)
-        return Run(lab.events, None, lab.outcomes)
+        return LevelRun(lab.events, None, lab.outcomes)
     trace = simulate(setup)
-    return Run(trace.events, trace, [])
+    return LevelRun(trace.events, trace, [])
 
 
 def leaves(setup: Setup) -> dict[str, Setting]:

@@ -3,7 +3,7 @@
 The catalogue words each as `course.suspect.<name>`, and what it would look like as `course.tell.<name>`.
 """
 
-from sim.course.claims import Condition, Written
+from sim.course.claims import WrittenCondition
 
 _SIGNS = {
     "never-arrived": ("count.shutdown-began = 0", "exit_code = 137"),
@@ -18,4 +18,4 @@ _SIGNS = {
     "dependencies-first": ("checks.dependencies-last = fail",),
     "short-deadline": ("requests.cancelled > 0", "exit_code = 0"),
 }
-SUSPECTS: dict[str, tuple[Condition, ...]] = {name: tuple(map(Written().read, signs)) for name, signs in _SIGNS.items()}
+SUSPECTS = {name: tuple(map(WrittenCondition().read, signs)) for name, signs in _SIGNS.items()}

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sim.course.claims import Facts, events_named, the_one_that_holds
 from sim.course.level import Level, Stop
-from sim.course.setups import Run, run
+from sim.course.setups import LevelRun, run_setup
 from sim.errors import InputError, located
 from sim.reading.names import quote
 from sim.scenario.durations import read_duration
@@ -23,27 +23,27 @@ class Prediction(NamedTuple):
 
 class Walkthrough:
     def __init__(self, level: Level) -> None:
-        self.level, self.run = level, run(level.setup())
+        self.level, self.run = level, run_setup(level.setup())
         self.predictions = []
         for number, stop in enumerate(level.stops, 1):
             with located(f"stops.{number}"):
                 self.predictions.append(self._predict(stop))
 
     def _predict(self, stop: Stop) -> Prediction:
-        start, end = _span(self.run.trace, stop) if self.run.trace else _step_span(self.run, stop)
+        start, end = _in_scenario(self.run.trace, stop) if self.run.trace else _in_lab(self.run, stop)
         facts = Facts(self.run, self.run.events[start.event + 1 : end.event + 1])
         with located("options"):
             return Prediction(stop, start, end, the_one_that_holds(facts, [option.when for option in stop.options]))
 
 
-def _step_span(lab: Run, stop: Stop) -> tuple[Moment, Moment]:
+def _in_lab(lab: LevelRun, stop: Stop) -> tuple[Moment, Moment]:
     if stop.at or stop.until or not 1 <= stop.step <= len(lab.steps):
         raise InputError("error.level.stop-in-lab", count=len(lab.steps))
     before, after = (Moment(n, sum(event.at <= n for event in lab.events) - 1) for n in (stop.step - 1, stop.step))
     return before, after
 
 
-def _span(trace: Trace, stop: Stop) -> tuple[Moment, Moment]:
+def _in_scenario(trace: Trace, stop: Stop) -> tuple[Moment, Moment]:
     if stop.step or not stop.at:
         raise InputError("error.level.stop-in-scenario")
     with located("at"):

@@ -99,23 +99,23 @@ def write_whole(path: Path, content: str | Iterable[bytes]) -> None:
     check_writing(path)
     chunks = [content.encode()] if isinstance(content, str) else content
     try:
-        with _draft_of(path) as draft, draft.open("wb") as file:
+        with _temporary_file(path) as temporary, temporary.open("wb") as file:
             file.writelines(chunks)
     except OSError as error:
         raise InputError("error.file.unwritable", path=str(path), reason=error.strerror) from None
 
 
 @contextmanager
-def _draft_of(path: Path) -> Iterator[Path]:
+def _temporary_file(path: Path) -> Iterator[Path]:
     if path.exists() and not path.is_file():
         yield path  # /dev/stdout or a pipe must be written to, not replaced
         return
     target = Path(os.path.realpath(path))  # `resolve` raises RuntimeError where links form a loop
-    draft = target.with_name(f".gracelab-{os.urandom(6).hex()}.tmp")
+    temporary = target.with_name(f".gracelab-{os.urandom(6).hex()}.tmp")
     try:
-        yield draft
+        yield temporary
         if target.exists():
-            draft.chmod(target.stat().st_mode)
-        draft.replace(target)
+            temporary.chmod(target.stat().st_mode)
+        temporary.replace(target)
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

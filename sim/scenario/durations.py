@@ -47,10 +47,10 @@ def _parse(text: str) -> float | None:
     if not _GO_DURATION.fullmatch(text):
         return None
     try:
-        span: timedelta = durationpy.from_str(text.replace(" ", ""))
+        parsed: timedelta = durationpy.from_str(text.replace(" ", ""))
     except (durationpy.DurationError, OverflowError):
         return None
-    return span.total_seconds()
+    return parsed.total_seconds()
 
 
 def write_duration(time: Micros) -> str:

@@ -83,8 +83,8 @@ def expected_requests(scenario: Scenario) -> float:
     routed = lag + (0 if routing.removed_by == "deletion" else life)
     total = 0.0
     for traffic in scenario.traffic.values():
-        span = routed if traffic.connection in ("new", "stream") else max(routed, life)
-        total += expected_in_flight(traffic) + traffic.rate * span / SECOND
+        period = routed if traffic.connection in ("new", "stream") else max(routed, life)
+        total += expected_in_flight(traffic) + traffic.rate * period / SECOND
     return total
 
 

@@ -27,7 +27,7 @@ async def timed(app, key, has_happened):
 
 
 def is_open(screen):
-    return all(part.size.area for part in screen.query(".stage, Lanes")) and screen.query(".stage")
+    return all(part.size.area for part in screen.query(".pane, Lanes")) and screen.query(".pane")
 
 
 def is_judged(screen):

@@ -11,11 +11,11 @@ from timing import seconds
 
 from sim.course.drill.families import FAMILIES, Drill, make_question
 from sim.course.interview.case import draw_case
+from sim.course.interview.interview import Interview
 from sim.course.interview.proofs import prove
-from sim.course.interview.sitting import Sitting
 from sim.course.progress import ProgressFile
 from tui.course.drill.screen import DrillScreen
-from tui.course.interview.stages import open_interview
+from tui.course.interview.start import open_interview
 from tui.kit.app import GracelabApp
 
 DRILL_KEYS = ["1", "r", "escape", "enter"]
@@ -48,7 +48,7 @@ def main():
         store, taken = ProgressFile(Path(folder, "progress.json")), {}
         asyncio.run(press(DrillScreen(Drill(1, store)), DRILL_KEYS * 10, taken))
         for seed in range(3):
-            asyncio.run(press(open_interview(Sitting(seed, 20), store), INTERVIEW_KEYS, taken))
+            asyncio.run(press(open_interview(Interview(seed, 20), store), INTERVIEW_KEYS, taken))
     print(f"ms for the slowest keys (at most 50; p, which judges, 100): {slowest(taken, 8)}")
 
 

@@ -4,9 +4,9 @@ import pytest
 
 from sim.course.catalogue import built_in_level
 from sim.course.interview.case import INHERITED, draw_case
+from sim.course.interview.interview import FOLLOW_UPS, POOR_QUESTIONS, QUESTIONS_ALLOWED, Interview
 from sim.course.interview.proofs import PROOFS, prove
 from sim.course.interview.scoring import LISTENS_FOR, conclude, levels_to_revisit, scores
-from sim.course.interview.sitting import FOLLOW_UPS, POOR_QUESTIONS, QUESTIONS_ALLOWED, Sitting
 from sim.course.progress import ProgressFile
 from sim.course.topics import SYLLABUS
 from sim.errors import InputError
@@ -107,85 +107,85 @@ def test_the_form_shows_nothing_that_depends_on_a_hidden_fact():
 
 
 def test_a_fact_is_revealed_only_by_its_question_and_poor_questions_use_up_the_allowance():
-    sitting = Sitting(1, 20)
-    assert sitting.reply("runtime") is None
-    for topic in [*POOR_QUESTIONS, *POOR_QUESTIONS, *sitting.case.facts()]:
-        sitting.ask(topic)
-    assert list(sitting.known_facts()) == list(sitting.case.facts())[: QUESTIONS_ALLOWED - len(POOR_QUESTIONS)]
+    interview = Interview(1, 20)
+    assert interview.reply("runtime") is None
+    for topic in [*POOR_QUESTIONS, *POOR_QUESTIONS, *interview.case.facts()]:
+        interview.ask(topic)
+    assert list(interview.known_facts()) == list(interview.case.facts())[: QUESTIONS_ALLOWED - len(POOR_QUESTIONS)]
 
 
 def test_an_impossible_value_leaves_the_design_as_it_was():
-    sitting = Sitting(1, 20)
+    interview = Interview(1, 20)
     with pytest.raises(InputError):
-        sitting.decide("service.keep_serving", "soon")
-    assert sitting.design == sitting.case.starting_design()
+        interview.decide("service.keep_serving", "soon")
+    assert interview.design == interview.case.starting_design()
 
 
 def test_the_clock_runs_from_the_beginning_to_the_end():
     now = [100.0]
-    sitting = Sitting(1, 2, lambda: now[0])
+    interview = Interview(1, 2, lambda: now[0])
     now[0] = 500
-    sitting.begin()
+    interview.begin()
     now[0] = 530
-    assert (sitting.seconds_left, sitting.is_overdue) == (90, False)
+    assert (interview.seconds_left, interview.is_overdue) == (90, False)
     now[0] = 621
-    assert (sitting.seconds_left, sitting.is_overdue) == (0, True)
-    sitting.end()
-    assert not sitting.is_overdue
+    assert (interview.seconds_left, interview.is_overdue) == (0, True)
+    interview.end()
+    assert not interview.is_overdue
 
 
-def do_everything_right(sitting):
-    for topic in sitting.case.facts():
-        sitting.ask(topic)
-    sitting.design = sitting.case.model_design()
+def do_everything_right(interview):
+    for topic in interview.case.facts():
+        interview.ask(topic)
+    interview.design = interview.case.model_design()
     for name in FOLLOW_UPS:
-        sitting.answer(name, sitting.follow_up(name).answer)
+        interview.answer(name, interview.follow_up(name).answer)
 
 
-def percents(sitting):
-    return {thing: score.percent for thing, score in scores(sitting).items()}
+def percents(interview):
+    return {thing: score.percent for thing, score in scores(interview).items()}
 
 
 def test_a_flawless_interview_is_recorded_with_full_marks_and_nothing_to_revisit():
-    sitting = Sitting(3, 20)
-    do_everything_right(sitting)
-    conclude(sitting, ProgressFile())
+    interview = Interview(3, 20)
+    do_everything_right(interview)
+    conclude(interview, ProgressFile())
     assert ProgressFile().progress.interviews[0].scores == dict.fromkeys(LISTENS_FOR, 100)
-    assert levels_to_revisit(sitting) == {}
+    assert levels_to_revisit(interview) == {}
 
 
 def test_what_is_right_only_after_the_first_run_counts_half():
-    sitting = Sitting(3, 20)
-    sitting.run_design()
-    do_everything_right(sitting)
-    sitting.end()
-    assert percents(sitting)["evidence"] == 100 * (0.5 + 1 + 2) / 5
+    interview = Interview(3, 20)
+    interview.run_design()
+    do_everything_right(interview)
+    interview.end()
+    assert percents(interview)["evidence"] == 100 * (0.5 + 1 + 2) / 5
 
 
 def test_an_unsafe_handler_costs_the_handler_score_alone_and_leads_to_its_level():
-    sitting = Sitting(3, 20)
-    do_everything_right(sitting)
-    sitting.decide("service.handler", "unsafe")
-    sitting.end()
-    assert percents(sitting) == dict.fromkeys(LISTENS_FOR, 100) | {"handler": 60}
-    assert ["rule.handler" in built_in_level(name).teaches for name in levels_to_revisit(sitting)] == [True]
+    interview = Interview(3, 20)
+    do_everything_right(interview)
+    interview.decide("service.handler", "unsafe")
+    interview.end()
+    assert percents(interview) == dict.fromkeys(LISTENS_FOR, 100) | {"handler": 60}
+    assert ["rule.handler" in built_in_level(name).teaches for name in levels_to_revisit(interview)] == [True]
 
 
 def test_what_is_still_wrong_is_revisited_before_what_was_put_right():
-    sitting = Sitting(3, 20)
-    sitting.run_design()
-    do_everything_right(sitting)
-    sitting.followed_up = {"handler": True}
-    sitting.end()
-    assert {item.partition(".")[0] for item in levels_to_revisit(sitting).values()} == {"follow-up"}
+    interview = Interview(3, 20)
+    interview.run_design()
+    do_everything_right(interview)
+    interview.followed_up = {"handler": True}
+    interview.end()
+    assert {item.partition(".")[0] for item in levels_to_revisit(interview).values()} == {"follow-up"}
 
 
 def test_what_the_candidate_says_they_said_is_not_scored():
-    sitting = Sitting(3, 20)
-    sitting.end()
-    before = percents(sitting)
-    sitting.said = {"arrives", "handler"}
-    assert percents(sitting) == before
+    interview = Interview(3, 20)
+    interview.end()
+    before = percents(interview)
+    interview.said = {"arrives", "handler"}
+    assert percents(interview) == before
 
 
 def test_every_question_proof_and_follow_up_of_the_syllabus_is_scored_once():

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sim.course.catalogue import find_level
-from sim.course.claims import Written
+from sim.course.claims import WrittenCondition
 from sim.course.level import read_level
 from sim.course.opening import open_level
 from sim.errors import InputError
@@ -111,8 +111,8 @@ def test_a_misspelled_name_gets_the_nearest():
 @given(st.text("abc.=<>! 019-_", max_size=12) | st.text(max_size=12))
 def test_a_claim_is_refused_or_reads_back_the_same(written):
     with suppress(InputError):
-        condition = Written().read(written)
-        assert Written().read(str(condition)) == condition
+        condition = WrittenCondition().read(written)
+        assert WrittenCondition().read(str(condition)) == condition
 
 
 def places(node):

@@ -9,7 +9,7 @@ from sim.analysis.budget import budget_of
 from sim.analysis.checks import CHECKS
 from sim.course.catalogue import find_level, levels, levels_for
 from sim.course.challenge import Challenge
-from sim.course.diagnosis import Diagnosis, evidence_in
+from sim.course.diagnosis import Diagnosis, clues_in
 from sim.course.setups import changed
 from sim.course.topics import SYLLABUS, TOPICS
 from sim.course.walkthrough import Walkthrough
@@ -52,8 +52,8 @@ def test_no_level_takes_a_cheap_answer(level):
 def test_neither_more_grace_nor_a_hasty_drain_repairs_anything(level):
     challenge = Challenge(level)
     for key, extreme in (("pod.grace", max), ("service.drain_deadline", min)):
-        if limit := challenge.limits.get(key):
-            assert not challenge.judge({key: extreme(limit.offered)}).solved
+        if limits := challenge.limits.get(key):
+            assert not challenge.judge({key: extreme(limits.offered)}).solved
 
 
 @pytest.mark.parametrize(
@@ -75,8 +75,8 @@ def test_a_solution_that_is_not_the_authors_is_accepted(name, other):
 @each_level("repair")
 def test_no_change_to_a_solution_is_accepted_if_its_worst_case_overruns_the_grace(level):
     challenge = Challenge(level)
-    for key, limit in challenge.limits.items():
-        for value in limit.offered:
+    for key, limits in challenge.limits.items():
+        for value in limits.offered:
             held = challenge.solution | {key: value}
             if budget_of(changed(challenge.setup, held)).left <= 0:
                 assert not challenge.judge(held).solved, held
@@ -106,8 +106,8 @@ def test_no_place_in_the_list_of_options_is_a_safe_bet():
 
 def test_the_four_causes_of_a_forced_kill_are_covered_and_only_the_log_tells_them_apart():
     cases = [Diagnosis(level) for level in levels() if level.kind == "diagnose"]
-    evidence = {case.level.suspects[case.right]: evidence_in(case.trace) for case in cases}
-    four = [evidence[cause] for cause in ("never-arrived", "slow-drain", "stuck-child", "blocked-flush")]
+    clues = {case.level.suspects[case.right]: clues_in(case.trace) for case in cases}
+    four = [clues[cause] for cause in ("never-arrived", "slow-drain", "stuck-child", "blocked-flush")]
     assert all(each.pod == four[0].pod for each in four)
     steps = [[clue.text.key.rpartition(".")[2] for clue in each.log if "stats" not in clue.text.key] for each in four]
     assert [each[-1:] for each in steps] == [[], ["admission-closed"], ["child-reaped"], ["flush-started"]]

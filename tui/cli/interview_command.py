@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from sim.course.interview.case import draw_case
-from sim.course.interview.sitting import USUAL_MINUTES, Sitting
+from sim.course.interview.interview import USUAL_MINUTES, Interview
 from sim.errors import located
 from sim.reading.values import Count
 from tui.cli.options import AsJson
@@ -36,14 +36,14 @@ def command(
         print(*plain_text(sheets.interviewers_sheet(draw_case(seed), WIDTH)), sep="\n")
     else:
         require_terminal("gracelab interview --print")
-        _sit(Sitting(seed, minutes), light)
+        _show_interview(Interview(seed, minutes), light)
 
 
-def _sit(sitting: Sitting, light: bool) -> None:
-    from tui.course.interview.stages import open_interview
+def _show_interview(interview: Interview, light: bool) -> None:
+    from tui.course.interview.start import open_interview
 
-    show(open_interview(sitting, open_progress()), light)
+    show(open_interview(interview, open_progress()), light)
     # The levels to revisit are printed again, so that their commands can be copied after the screen has gone.
-    if sitting.has_ended:
-        print(*plain_text(sheets.score_page(sitting, WIDTH)), sep="\n")
-        print("", say("interview.score.again"), f"gracelab interview --seed {sitting.case.seed} --print", sep="\n")
+    if interview.has_ended:
+        print(*plain_text(sheets.score_page(interview, WIDTH)), sep="\n")
+        print("", say("interview.score.again"), f"gracelab interview --seed {interview.case.seed} --print", sep="\n")

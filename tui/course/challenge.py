@@ -13,8 +13,8 @@ from sim.errors import InputError
 from sim.scenario.settings import Setting
 from sim.trace.trace import Trace
 from tui.course import words
-from tui.course.level_screen import LevelScreen, Remark, Sitting, hint_remark
-from tui.course.stages import size_of_setup, stage_for
+from tui.course.level_screen import LevelScreen, PathPosition, Remark, hint_remark
+from tui.course.run_panes import pane_for, size_of_setup
 from tui.kit.lines import MUTED, Span, glyph
 from tui.kit.marks import BLUE
 from tui.kit.settings_form import NOTES, SettingsForm
@@ -23,57 +23,58 @@ from tui.text import say
 
 MOST_ROWS = 6  # of knobs on a small terminal; the list scrolls
 MANY = 4  # knobs. From so many on, and in a lab, the notes on the chosen one give up a row
-VERDICT = 5  # rows, with the rule above the desk
-DESK, LAB_DESK = 11, 9  # rows that the closing words need
+VERDICT_ROWS = 5  # rows, with the rule above the desk
+CLOSING_ROWS, LAB_CLOSING_ROWS = 11, 9  # rows that the closing words need
 SMALL = 30  # rows
 
 
 def _by_label(challenge: Challenge) -> dict[str, str]:
     """The form tells its rows apart by their labels, so two knobs with one label go by their keys."""
-    labelled = {words.knob_label(limit): key for key, limit in challenge.limits.items()}
+    labelled = {words.knob_label(limits): key for key, limits in challenge.limits.items()}
     return labelled if len(labelled) == len(challenge.limits) else {key: key for key in challenge.limits}
 
 
 class ChallengeScreen(LevelScreen):
     ACTIONS: ClassVar[tuple[str, ...]] = ("select", "change", "type", "run")
 
-    def __init__(self, challenge: Challenge, sitting: Sitting) -> None:
-        super().__init__(challenge.level, sitting)
+    def __init__(self, challenge: Challenge, position: PathPosition) -> None:
+        super().__init__(challenge.level, position)
         self._challenge, self._attempt = challenge, challenge.as_shipped
         self._held = dict(challenge.start)
         self._keys_by_label = _by_label(challenge)
         self._notes = NOTES - (len(self._held) >= MANY or not self._attempt.run.trace)
-        self._stage, self._form = stage_for(self._attempt.run, self.level), SettingsForm(self._settings(), self._notes)
+        self._pane, self._form = pane_for(self._attempt.run, self.level), SettingsForm(self._settings(), self._notes)
         self._hints_given = 0
 
     def parts(self) -> tuple[Widget, Widget]:
-        return self._stage, self._form
+        return self._pane, self._form
 
     def trace_to_replay(self) -> Trace | None:
         return self._attempt.run.trace
 
     def _settings(self) -> Iterator[Setting]:
         for label, key in self._keys_by_label.items():
-            limit = self._challenge.limits[key]
-            yield Setting(label, limit, limit.setting.description if label == key else "", self._held[key])
+            limits = self._challenge.limits[key]
+            yield Setting(label, limits, limits.setting.description if label == key else "", self._held[key])
 
     def on_mount(self) -> None:
         knobs = len(self._held)
         rows = self._notes + (min(knobs, MOST_ROWS) if self.app.size.height < SMALL else knobs)
         self._form.styles.height = rows
-        self.query_one(".desk").styles.min_height = max(rows + VERDICT, DESK if self._attempt.run.trace else LAB_DESK)
+        closing = CLOSING_ROWS if self._attempt.run.trace else LAB_CLOSING_ROWS
+        self.query_one(".controls").styles.min_height = max(rows + VERDICT_ROWS, closing)
         self._form.focus()
-        self._stage.show(self._attempt.run)
+        self._pane.show(self._attempt.run)
         self.tell(*self._verdict())
         self.offer(*(["select"] if knobs > 1 else []), "change", "run", "hint", "solution", "replay")
 
     def on_settings_form_changed(self, change: SettingsForm.Changed) -> None:
         key = self._keys_by_label[change.key]
-        limit = self._challenge.limits[key]
-        self._held[key] = held = limit.read(change.written)
+        limits = self._challenge.limits[key]
+        self._held[key] = held = limits.read(change.written)
         self._form.show(self._settings())
-        meaning = words.meaning_of(limit, held)
-        prompt = say("course.try-meaning", value=limit.show(held), meaning=meaning) if meaning else say("course.try")
+        meaning = words.meaning_of(limits, held)
+        prompt = say("course.try-meaning", value=limits.show(held), meaning=meaning) if meaning else say("course.try")
         stale = (remark._replace(style=MUTED) for remark in self._verdict())
         self.tell(Remark(Span("▶", BLUE, "screen.go_on"), prompt), *stale)
 
@@ -91,7 +92,7 @@ class ChallengeScreen(LevelScreen):
     def _judged(self, held: dict[str, object], attempt: Attempt) -> None:
         self._attempt = attempt
         self.record(attempt.solved)
-        self._stage.show(attempt.run)
+        self._pane.show(attempt.run)
         if attempt.solved:
             changes = words.changes_text(self._challenge, held)
             solved = Remark(glyph("pass"), say(f"course.solved.{self.level.kind}", changes=changes), "bold")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from sim.course.level import Level
 from sim.course.prose import Prose
-from tui.course.level_screen import LevelScreen, Sitting, hint_remark
-from tui.course.question import Question
+from tui.course.level_screen import LevelScreen, PathPosition, hint_remark
+from tui.course.multiple_choice import MultipleChoice
 from tui.course.words import prose
 from tui.text import say
 
@@ -13,26 +13,26 @@ from tui.text import say
 class ChoosingScreen(LevelScreen):
     """Hints come as the author wrote them. After those, each takes a wrong option away, until two are left."""
 
-    def __init__(self, level: Level, sitting: Sitting) -> None:
-        super().__init__(level, sitting)
-        self.question = Question()
+    def __init__(self, level: Level, position: PathPosition) -> None:
+        super().__init__(level, position)
+        self.choices = MultipleChoice()
         self.waiting = False
 
     def ask(self, prompt: str, options: Sequence[str], right: int, hints: Sequence[Prose]) -> None:
         self.right, self.waiting = right, True
         self._hints, self._given = [prose(hint) for hint in hints], 0
         self._wrong = [index for index in range(len(options)) if index != right]
-        self.question.ask(prompt, options)
+        self.choices.ask(prompt, options)
         self.offer("answer", "hint", "solution")
 
     def rule_out(self, index: int) -> None:
         self._wrong.remove(index)
-        self.question.rule_out(index)
+        self.choices.rule_out(index)
 
     def answer(self, chosen: int) -> None:
         raise NotImplementedError
 
-    def on_question_answered(self, answered: Question.Answered) -> None:
+    def on_multiple_choice_answered(self, answered: MultipleChoice.Answered) -> None:
         # A key that repeats can be quicker than the screen.
         if self.waiting and answered.index in (self.right, *self._wrong):
             self.answer(answered.index)

@@ -1,15 +1,15 @@
-"""The screen of a diagnose level: the evidence, and the suspects."""
+"""The screen of a diagnose level: the clues, and the suspects."""
 
 from itertools import zip_longest
 
 from textual.containers import VerticalScroll
 from textual.widget import Widget
 
-from sim.course.diagnosis import Clue, Diagnosis, Evidence, evidence_in
+from sim.course.diagnosis import Clue, Clues, Diagnosis, clues_in
 from sim.trace.trace import Trace
 from sim.units import SECOND, Micros
 from tui.course.choosing import ChoosingScreen
-from tui.course.level_screen import Remark, Sitting
+from tui.course.level_screen import PathPosition, Remark
 from tui.kit.lines import MUTED, Line, Span, fit, glyph, hanging
 from tui.kit.marks import BLUE
 from tui.kit.page import Page
@@ -19,14 +19,14 @@ DELETED_AT = 14 * 3600 * SECOND  # production shows the time of day
 
 
 class DiagnosisScreen(ChoosingScreen):
-    def __init__(self, diagnosis: Diagnosis, sitting: Sitting) -> None:
-        super().__init__(diagnosis.level, sitting)
+    def __init__(self, diagnosis: Diagnosis, position: PathPosition) -> None:
+        super().__init__(diagnosis.level, position)
         self._diagnosis = diagnosis
 
     def parts(self) -> tuple[Widget, Widget]:
-        evidence = evidence_in(self._diagnosis.trace)
-        page = Page(lambda width: write_evidence(evidence, width))
-        return VerticalScroll(page, classes="stage", can_focus=False), self.question
+        clues = clues_in(self._diagnosis.trace)
+        page = Page(lambda width: write_clues(clues, width))
+        return VerticalScroll(page, classes="pane", can_focus=False), self.choices
 
     def trace_to_replay(self) -> Trace | None:
         return self._diagnosis.trace if self.finished else None
@@ -46,17 +46,17 @@ class DiagnosisScreen(ChoosingScreen):
             self.tell(Remark(glyph("fail"), say("course.would-show", tell=say(f"course.tell.{name}"))))
 
 
-def write_evidence(evidence: Evidence, width: int) -> list[Line]:
+def write_clues(clues: Clues, width: int) -> list[Line]:
     half = min(width // 2, 60)
-    left = [*_section("pod", evidence.pod, half - 1), [], *_section("clients", evidence.clients, half - 1)]
-    right = _section("log", evidence.log, width - half)
+    left = [*_section("pod", clues.pod, half - 1), [], *_section("clients", clues.clients, half - 1)]
+    right = _section("log", clues.log, width - half)
     return [fit(one or [], half) + (other or []) for one, other in zip_longest(left, right)]
 
 
 def _section(name: str, clues: list[Clue], width: int) -> list[Line]:
     lines = [line for at, text in clues for line in hanging([Span(f" {_clock(at)} ", MUTED)], say(text), width)]
-    nothing = [Span(" " + say("course.evidence.nothing"), MUTED)]
-    return [[Span(" " + say(f"course.evidence.{name}"), f"bold {BLUE}")], *(lines or [nothing])]
+    nothing = [Span(" " + say("course.clues.nothing"), MUTED)]
+    return [[Span(" " + say(f"course.clues.{name}"), f"bold {BLUE}")], *(lines or [nothing])]
 
 
 def _clock(at: Micros) -> str:

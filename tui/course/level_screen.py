@@ -57,11 +57,11 @@ def worded(*actions: str) -> list[Hint]:
     return [(KEYS[action], say(f"course.key.{action}")) for action in actions]
 
 
-class Sitting(NamedTuple):
+class PathPosition(NamedTuple):
     """A level's place in what the learner is going through."""
 
     progress: ProgressFile
-    position: int
+    number: int
     total: int
     following: Level | None
 
@@ -85,13 +85,13 @@ class LevelScreen(Screen[int | None]):
     ]
     ACTIONS: ClassVar[tuple[str, ...]] = ("answer",)  # for the help
 
-    def __init__(self, level: Level, sitting: Sitting) -> None:
+    def __init__(self, level: Level, position: PathPosition) -> None:
         super().__init__(classes=level.kind)
-        self.level, self.sitting = level, sitting
+        self.level, self.position = level, position
         self.finished = False
         self.solution_shown = False
         self._remarks: list[Remark] = []
-        self._voice, self._keys = Page(self._write_remarks), KeyHints()
+        self._remarks_page, self._keys = Page(self._write_remarks), KeyHints()
 
     def parts(self) -> tuple[Widget, Widget]:
         """What the learner looks at, and what they answer with."""
@@ -101,24 +101,25 @@ class LevelScreen(Screen[int | None]):
         raise NotImplementedError
 
     def compose(self) -> ComposeResult:
-        stage, self._control = self.parts()
+        pane, self._control = self.parts()
         yield Drawing(self._draw_heading, classes="heading")
         with VerticalScroll(classes="task", can_focus=False):
             yield Page(lambda width: hanging([Span(" ")], prose(self.level.task), width - 1))
-        yield stage
-        yield Vertical(self._control, VerticalScroll(self._voice, classes="voice", can_focus=False), classes="desk")
+        yield pane
+        remarks = VerticalScroll(self._remarks_page, classes="remarks", can_focus=False)
+        yield Vertical(self._control, remarks, classes="controls")
         yield self._keys
 
     def _draw_heading(self, width: int, height: int) -> list[Line]:
-        kind, sitting = say(f"course.kind.{self.level.kind}"), self.sitting
+        kind, position = say(f"course.kind.{self.level.kind}"), self.position
         left = [Span(f" {kind} ", f"bold reverse {BLUE}"), Span(f" {heading(self.level)}", "bold")]
-        solved = Span("✓ " if sitting.progress.progress.has_solved(self.level.place) else "", GREEN)
-        return [spread(left, [solved, Span(f"{sitting.position}/{sitting.total} ", MUTED)], width)]
+        solved = Span("✓ " if position.progress.progress.has_solved(self.level.place) else "", GREEN)
+        return [spread(left, [solved, Span(f"{position.number}/{position.total} ", MUTED)], width)]
 
     def tell(self, *remarks: Remark) -> None:
         self._remarks = list(remarks)
-        self._voice.rewrite()
-        self.query_one(".voice").scroll_home(animate=False)
+        self._remarks_page.rewrite()
+        self.query_one(".remarks").scroll_home(animate=False)
 
     def offer(self, *actions: str) -> None:
         replayable = self.trace_to_replay() is not None
@@ -132,9 +133,9 @@ class LevelScreen(Screen[int | None]):
         ]
 
     def record(self, solved: bool) -> None:
-        self.sitting.progress.record_level(self.level.place, solved and not self.solution_shown)
+        self.position.progress.record_level(self.level.place, solved and not self.solution_shown)
         self.query_one(".heading", Drawing).redraw()
-        show_notices(self, self.sitting.progress)
+        show_notices(self, self.position.progress)
 
     def finish(self, *verdict: Remark) -> None:
         self.finished, self._control.display = True, False
@@ -148,7 +149,7 @@ class LevelScreen(Screen[int | None]):
             yield Remark(Span(" "), say("course.shown-not-counted"), MUTED)
         if lesson := prose(self.level.lesson):
             yield from (gap, Remark(Span("★", AMBER), lesson, "bold"))
-        if following := self.sitting.following:
+        if following := self.position.following:
             yield from (
                 gap,
                 Remark(Span("→", BLUE, "screen.go_on"), say("course.next", level=heading(following)), MUTED),

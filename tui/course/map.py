@@ -15,9 +15,9 @@ from sim.course.progress import ProgressFile
 from sim.course.walkthrough import Walkthrough
 from tui.course.challenge import ChallengeScreen
 from tui.course.diagnosis import DiagnosisScreen
-from tui.course.level_screen import LevelScreen, Sitting
+from tui.course.level_screen import LevelScreen, PathPosition
 from tui.course.progress import show_notices
-from tui.course.stages import size_of_setup
+from tui.course.run_panes import size_of_setup
 from tui.course.walkthrough import WalkthroughScreen
 from tui.course.words import chapter_title, prose, standing
 from tui.kit.cursor import Cursor
@@ -33,10 +33,10 @@ BAR = 20  # cells
 WIDEST = 90
 
 
-def screen_for(puzzle: Puzzle, sitting: Sitting) -> LevelScreen:
+def screen_for(puzzle: Puzzle, position: PathPosition) -> LevelScreen:
     if isinstance(puzzle, Walkthrough):
-        return WalkthroughScreen(puzzle, sitting)
-    return ChallengeScreen(puzzle, sitting) if isinstance(puzzle, Challenge) else DiagnosisScreen(puzzle, sitting)
+        return WalkthroughScreen(puzzle, position)
+    return ChallengeScreen(puzzle, position) if isinstance(puzzle, Challenge) else DiagnosisScreen(puzzle, position)
 
 
 class MapScreen(Screen[None]):
@@ -140,11 +140,11 @@ class MapScreen(Screen[None]):
 
     def action_open(self) -> None:
         index, following = self._chosen, self._levels[self._chosen + 1 : self._chosen + 2]
-        sitting = Sitting(self._progress, index + 1, len(self._levels), following[0] if following else None)
+        position = PathPosition(self._progress, index + 1, len(self._levels), following[0] if following else None)
         level = self._levels[index]
 
         def opened(puzzle: Puzzle) -> None:
-            self.app.push_screen(screen_for(puzzle, sitting), self._came_back)
+            self.app.push_screen(screen_for(puzzle, position), self._came_back)
 
         run_work(self, say("kit.running"), size_of_setup(level.setup()), lambda _: open_level(level), opened)
 

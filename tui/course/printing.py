@@ -57,8 +57,8 @@ def starter_file(challenge: Challenge) -> str:
     """The level's scenario or lab, under a comment with the task, the goals and the limits."""
     level, setup = challenge.level, challenge.setup
     goals = [say("course.goal.line", goal=goal) for goal in (*map(claim_text, level.goals), checks_goal(level)) if goal]
-    limits = [f"  {key}: {limit.bounds}" for key, limit in challenge.limits.items()]
-    head = _comment(heading(level), prose(level.task), "", *goals, "", say("course.starter.limits"), *limits)
+    bounds = [f"  {key}: {limits.bounds}" for key, limits in challenge.limits.items()]
+    head = _comment(heading(level), prose(level.task), "", *goals, "", say("course.starter.limits"), *bounds)
     if isinstance(setup, Lab):
         return head + lab_to_toml(setup)
     # A knob such as signals.1.at lies inside the setting `signals`.

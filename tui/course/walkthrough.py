@@ -5,22 +5,22 @@ from textual.widget import Widget
 from sim.course.walkthrough import Prediction, Walkthrough
 from sim.trace.trace import Trace
 from tui.course.choosing import ChoosingScreen
-from tui.course.level_screen import Remark, Sitting
-from tui.course.stages import stage_for
+from tui.course.level_screen import PathPosition, Remark
+from tui.course.run_panes import pane_for
 from tui.course.words import claim_text, prose
 from tui.kit.lines import glyph
 from tui.text import say
 
 
 class WalkthroughScreen(ChoosingScreen):
-    def __init__(self, walkthrough: Walkthrough, sitting: Sitting) -> None:
-        super().__init__(walkthrough.level, sitting)
+    def __init__(self, walkthrough: Walkthrough, position: PathPosition) -> None:
+        super().__init__(walkthrough.level, position)
         self._run, self._predictions = walkthrough.run, walkthrough.predictions
-        self._stage = stage_for(self._run, self.level)
+        self._pane = pane_for(self._run, self.level)
         self._results: list[bool] = []
 
     def parts(self) -> tuple[Widget, Widget]:
-        return self._stage, self.question
+        return self._pane, self.choices
 
     def trace_to_replay(self) -> Trace | None:
         """The replay would give away what is still to be predicted."""
@@ -35,7 +35,7 @@ class WalkthroughScreen(ChoosingScreen):
 
     def _put_question(self) -> None:
         stop, start, _, right = self._prediction
-        self._stage.show(self._run, start, asking=True)
+        self._pane.show(self._run, start, asking=True)
         self.ask(prose(stop.ask), [claim_text(option) for option in stop.options], right, stop.hints)
         self.tell()
 
@@ -43,8 +43,8 @@ class WalkthroughScreen(ChoosingScreen):
         stop, _, end, right = self._prediction
         self._results.append(chosen == right)
         self.waiting = False
-        self.question.reveal(right, chosen)
-        self._stage.show(self._run, end)
+        self.choices.reveal(right, chosen)
+        self._pane.show(self._run, end)
         verdict = say(
             "course.predicted.right" if chosen == right else "course.predicted.wrong", why=prose(stop.because)
         )

@@ -7,8 +7,8 @@ from sim.analysis.checks import Check
 from sim.analysis.outcomes import count_losses, exit_code
 from sim.course.challenge import Attempt, Challenge, Goal
 from sim.course.claims import Claim
+from sim.course.knob_limits import KnobLimits
 from sim.course.level import Level
-from sim.course.limits import Limit
 from sim.course.progress import Progress
 from sim.course.prose import Prose
 from sim.trace.trace import Trace
@@ -33,13 +33,13 @@ def claim_text(claim: Claim) -> str:
     return prose(claim) or ", ".join(map(str, claim.when))
 
 
-def knob_label(limit: Limit) -> str:
-    return prose(limit.knob) or limit.setting.key
+def knob_label(limits: KnobLimits) -> str:
+    return prose(limits.knob) or limits.setting.key
 
 
-def meaning_of(limit: Limit, held: object) -> str:
+def meaning_of(limits: KnobLimits, held: object) -> str:
     """What a choice such as `script-exec` stands for, if its name does not say."""
-    return catalogue(language(), "choice").get(f"{limit.setting.key}.{limit.show(held)}", "")
+    return catalogue(language(), "choice").get(f"{limits.setting.key}.{limits.show(held)}", "")
 
 
 def _sum_of(budget: Budget) -> str:
@@ -86,7 +86,7 @@ def ending_of(trace: Trace) -> str:
 
 def changes_text(challenge: Challenge, held: Mapping[str, object]) -> str:
     changes = [(challenge.limits[key], value) for key, value in held.items() if value != challenge.start[key]]
-    return ", ".join(f"{knob_label(limit)} → {limit.show(value)}" for limit, value in changes)
+    return ", ".join(f"{knob_label(limits)} → {limits.show(value)}" for limits, value in changes)
 
 
 def chapter_title(chapter: str) -> str:

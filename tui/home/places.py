@@ -26,7 +26,7 @@ class Places:
 
     @staticmethod
     def load() -> None:
-        for name in ("replay.screen", "course.map", "course.drill.screen", "course.interview.stages"):
+        for name in ("replay.screen", "course.map", "course.drill.screen", "course.interview.start"):
             import_module(f"tui.{name}")
         import_module("sim.course.catalogue").levels("all")
 
@@ -54,11 +54,11 @@ class Places:
         return DrillScreen(Drill(seed_or_new(None), self._progress, list(FAMILIES)))
 
     def _interview(self) -> Screen[Any]:
-        from sim.course.interview.sitting import USUAL_MINUTES, Sitting
+        from sim.course.interview.interview import USUAL_MINUTES, Interview
         from tui.course.drill.seeds import seed_or_new
-        from tui.course.interview.stages import open_interview
+        from tui.course.interview.start import open_interview
 
-        return open_interview(Sitting(seed_or_new(None), USUAL_MINUTES), self._progress)
+        return open_interview(Interview(seed_or_new(None), USUAL_MINUTES), self._progress)
 
     def _lab(self) -> Screen[Any]:
         from sim.lab import Lab

@@ -53,7 +53,7 @@ class StepList(Panel):
         text = describe_step(outcomes[number - 1].step) if number else say("lab.screen.start")
         marks = [Span(*mark) for mark in marks_of(outcomes[number - 1])] if 0 < number <= at else []
         left = [Span(label, f"bold {BLUE}" if number == at else MUTED), Span(text, "" if 0 < number <= at else MUTED)]
-        line = [run._replace(action=f"screen.go({number})") for run in spread(left, [*marks, Span(" ")], width)]
+        line = [span._replace(action=f"screen.go({number})") for span in spread(left, [*marks, Span(" ")], width)]
         return restyled(line, BAND) if number == at else line
 
     async def on_mouse_scroll_down(self, _: events.MouseScrollDown) -> None:
@@ -71,7 +71,7 @@ class Explanation(Panel):
     def draw(self, width: int, height: int) -> list[Line]:
         outcome = self.sandbox.outcome
         heading = f" {describe_step(outcome.step)} " if outcome and not self.notice else ""
-        lines = [_rule(heading, width)]
+        lines = [_divider(heading, width)]
         for mark, text, style in self._paragraphs(outcome):
             lines += hanging([Span(f" {mark.glyph} ", mark.colour)] if mark else [Span(" ")], text, width - 1, style)
         return lines
@@ -84,7 +84,7 @@ class Explanation(Panel):
         return [(None, say(outcome.rule), ""), *((mark, text, MUTED) for mark, text in caveats_of(outcome))]
 
 
-def _rule(heading: str, width: int) -> Line:
+def _divider(heading: str, width: int) -> Line:
     line = [Span("──", FAINT), Span(heading, "bold")]
     return [*line, Span("─" * max(0, width - width_of(line)), FAINT)]
 

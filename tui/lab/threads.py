@@ -42,7 +42,7 @@ class ThreadsView(Page):
             self.rows[name] = len(lines)
             row = _row("▸" if name == self._picked else " ", _cells(name, thread, alive), widths)
             if self._picked:
-                row = [[run._replace(action=f"screen.pick_thread({index})") for run in line] for line in row]
+                row = [[span._replace(action=f"screen.pick_thread({index})") for span in line] for line in row]
             lines += [restyled(fit(line, width), BAND) for line in row] if name == self._picked else row
             lines += [fit([Span("    └ ", FAINT), *note], width) for note in self._notes.get(name, ())]
         return lines
@@ -106,6 +106,6 @@ def _row(mark: str, cells: list[tuple[str, str]], widths: list[int]) -> list[Lin
     lines = []
     for texts in zip_longest(*columns, fillvalue=""):
         parts = [fit([Span(text, cell[1])], width) for text, cell, width in zip(texts, cells, widths, strict=True)]
-        lines.append([Span(f"{mark} ", f"bold {BLUE}"), *(run for part in parts for run in part)])
+        lines.append([Span(f"{mark} ", f"bold {BLUE}"), *(span for part in parts for span in part)])
         mark = " "
     return lines

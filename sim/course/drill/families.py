@@ -8,11 +8,11 @@ from random import Random
 import msgspec
 
 from sim.course.drill import delivery, signals, timing, work
-from sim.course.drill.question import Draft, Question
+from sim.course.drill.question import Question, QuestionMaker
 from sim.course.progress import FamilyRecord, ProgressFile
 from sim.lab import Lab
 
-FAMILIES: dict[str, Callable[[Draft], Question]] = {
+FAMILIES: dict[str, Callable[[QuestionMaker], Question]] = {
     "handler-runs": signals.handler_runs,
     "which-thread": signals.which_thread,
     "interrupted-call": signals.interrupted_call,
@@ -39,7 +39,7 @@ REST = 3  # other questions before a missed family comes back
 
 
 def make_question(family: str, dice: Random) -> Question:
-    question = FAMILIES[family](Draft(family, dice))
+    question = FAMILIES[family](QuestionMaker(family, dice))
     if isinstance(question.run, Lab):
         return question._replace(run=msgspec.structs.replace(question.run, name=family))
     return question

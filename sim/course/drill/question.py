@@ -26,7 +26,7 @@ class Question(NamedTuple):
     run: Trace | Lab  # where the answer was read, and what a replay shows
 
 
-class Draft:
+class QuestionMaker:
     """A question in the making. Its sentences stand under `drill.<family>` in the catalogue."""
 
     def __init__(self, family: str, dice: Random) -> None:

@@ -16,7 +16,7 @@ from sim.units import NEVER, show_time
 Trials = dict[str, Trace]
 
 
-class Finding(NamedTuple):
+class Observation(NamedTuple):
     trial: str
     passed: bool
     evidence: Message
@@ -24,12 +24,12 @@ class Finding(NamedTuple):
 
 class Proof(NamedTuple):
     name: str
-    findings: list[Finding]
-    run: Trace  # the trial of the telling finding
+    observations: list[Observation]
+    run: Trace  # the trial of the deciding observation
 
     @property
     def passed(self) -> bool:
-        return all(finding.passed for finding in self.findings)
+        return all(observation.passed for observation in self.observations)
 
 
 def _trials(case: Case) -> dict[str, Design]:
@@ -48,26 +48,26 @@ def _trials(case: Case) -> dict[str, Design]:
 def prove(case: Case, design: Design) -> dict[str, Proof]:
     scenario = case.scenario(design)
     trials = {name: simulate(change(scenario, changes)) for name, changes in _trials(case).items()}
-    proofs = {name: find(trials) for name, find in PROOFS.items()}
-    return {name: Proof(name, findings, trials[telling(findings).trial]) for name, findings in proofs.items()}
+    observed = {name: observe(trials) for name, observe in PROOFS.items()}
+    return {name: Proof(name, seen, trials[deciding(seen).trial]) for name, seen in observed.items()}
 
 
-def telling(findings: list[Finding]) -> Finding:
+def deciding(observations: list[Observation]) -> Observation:
     """The first that failed, or else the first."""
-    return min(findings, key=lambda finding: finding.passed)
+    return min(observations, key=lambda observation: observation.passed)
 
 
-def _check(trials: Trials, trial: str, name: str) -> Finding:
+def _check(trials: Trials, trial: str, name: str) -> Observation:
     """A proof needs evidence, so `untested` is not enough."""
     check = CHECKS[name](trials[trial])
-    return Finding(trial, check.verdict == "pass", check.evidence)
+    return Observation(trial, check.verdict == "pass", check.evidence)
 
 
-def _signal_arrives(trials: Trials) -> list[Finding]:
+def _signal_arrives(trials: Trials) -> list[Observation]:
     return [_check(trials, "rollout", "signal-delivered"), _check(trials, "lock-held", "signal-delivered")]
 
 
-def _requests_end(trials: Trials) -> list[Finding]:
+def _requests_end(trials: Trials) -> list[Observation]:
     checks = [_check(trials, "rollout", name) for name in ("admission-closed", "requests-settled", "dependencies-last")]
     rollout = trials["rollout"]
     return checks + [
@@ -75,53 +75,53 @@ def _requests_end(trials: Trials) -> list[Finding]:
     ]
 
 
-def _all_complete(rollout: Trace, traffic: str) -> Finding:
+def _all_complete(rollout: Trace, traffic: str) -> Observation:
     ends = [each.end for each in rollout.requests if each.traffic == traffic and each.accepted_at is not None]
     done = ends.count("completed")
-    return Finding("rollout", done == len(ends), Message(f"interview.found.{traffic}", done=done, total=len(ends)))
+    return Observation("rollout", done == len(ends), Message(f"interview.seen.{traffic}", done=done, total=len(ends)))
 
 
-def _traffic_stops(trials: Trials) -> list[Finding]:
+def _traffic_stops(trials: Trials) -> list[Observation]:
     direct = trials["direct"]
     closed_at = direct.time_of(Kind.ADMISSION_CLOSED)
     late = [each for each in direct.requests if each.traffic == "direct" and each.sent_at > (closed_at or 0)]
     refused = sum(each.end in ("refused", "rejected") for each in late)
-    evidence = Message("interview.found.direct", refused=refused, total=len(late))
+    evidence = Message("interview.seen.direct", refused=refused, total=len(late))
     return [
         _check(trials, "rollout", "routing-covered"),
         _check(trials, "rollout", "readiness-failed"),
-        Finding("direct", closed_at is not None and 0 < refused == len(late), evidence),
+        Observation("direct", closed_at is not None and 0 < refused == len(late), evidence),
     ]
 
 
-def _jobs_are_safe(trials: Trials) -> list[Finding]:
+def _jobs_are_safe(trials: Trials) -> list[Observation]:
     return [_check(trials, "rollout", "jobs-safe"), _check(trials, "kill-before-ack", "jobs-safe")]
 
 
-def _children_are_reaped(trials: Trials) -> list[Finding]:
+def _children_are_reaped(trials: Trials) -> list[Observation]:
     return [_check(trials, "rollout", "children-reaped")]
 
 
-def _further_signals_do_no_harm(trials: Trials) -> list[Finding]:
+def _further_signals_do_no_harm(trials: Trials) -> list[Observation]:
     once, twice = (trials[name].time_of(Kind.CONTAINER_EXITED, POD) or NEVER for name in ("rollout", "second-signal"))
-    evidence = Message("interview.found.same-exit", once=show_time(once), twice=show_time(twice))
+    evidence = Message("interview.seen.same-exit", once=show_time(once), twice=show_time(twice))
     return [
         _check(trials, "second-signal", "cleanup-once"),
-        Finding("second-signal", once == twice, evidence),
+        Observation("second-signal", once == twice, evidence),
         _check(trials, "kill-mid-job", "jobs-safe"),
     ]
 
 
-def _exit_is_recorded(trials: Trials) -> list[Finding]:
+def _exit_is_recorded(trials: Trials) -> list[Observation]:
     flushed = flush_result(trials["rollout"]) == "done"
     return [
         _check(trials, "rollout", "exit-in-time"),
-        Finding("rollout", flushed, Message("interview.found.flushed" if flushed else "interview.found.not-flushed")),
+        Observation("rollout", flushed, Message("interview.seen.flushed" if flushed else "interview.seen.not-flushed")),
         _check(trials, "all-hangs", "exit-in-time"),
     ]
 
 
-PROOFS: dict[str, Callable[[Trials], list[Finding]]] = {
+PROOFS: dict[str, Callable[[Trials], list[Observation]]] = {
     "real-tree": _signal_arrives,
     "mixed-requests": _requests_end,
     "traffic-stops": _traffic_stops,

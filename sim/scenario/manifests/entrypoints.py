@@ -16,7 +16,7 @@ _DIRECT = ("exec", "script-exec", "shell-bash")
 _MOST_WRAPPERS = 8
 
 
-class Verdict(NamedTuple):
+class Judgement(NamedTuple):
     entrypoint: Entrypoint
     doubt: str = ""  # why this is only an assumption; where in doubt, it is the one that loses the signal
 
@@ -28,53 +28,53 @@ def command_line(container: Container, image: Image) -> tuple[str, ...]:
     return image.entrypoint + (container.args or image.cmd)
 
 
-def judge(words: Sequence[str], depth: int = 0) -> Verdict:
+def judge(words: Sequence[str], depth: int = 0) -> Judgement:
     words = unwrapped(words)
     name = program(words)
     if depth > _MOST_WRAPPERS:
-        return Verdict("script", "script")
+        return Judgement("script", "script")
     if name in _INITS:
         return _under_init(words, depth + 1)
     if name in _LAUNCHERS:
-        return Verdict("launcher", "launcher")
+        return Judgement("launcher", "launcher")
     if (script := script_of(words)) is not None:
         return _in_shell(name, commands_of(script), depth + 1)
     if name in SHELLS or name.endswith((".sh", ".bash")) or "entrypoint" in name or name.startswith("$") or " " in name:
-        return Verdict("script", "script")
-    return Verdict("exec")
+        return Judgement("script", "script")
+    return Judgement("exec")
 
 
-def _under_init(words: list[str], depth: int) -> Verdict:
+def _under_init(words: list[str], depth: int) -> Judgement:
     rest = words[words.index("--") + 1 :] if "--" in words else list(dropwhile(lambda word: word[:1] == "-", words[1:]))
     inner = judge(rest, depth)
     if inner.entrypoint in (*_DIRECT, "init"):
-        return Verdict("init", inner.doubt)
+        return Judgement("init", inner.doubt)
     if inner.entrypoint not in ("script", "shell-dash"):
         return inner  # it handles the signal in the same way under an init
     # These signal the whole process group, which the model's init does not.
     to_group = program(words) == "dumb-init" or "-g" in words[: len(words) - len(rest)]
-    return Verdict("init-script", inner.doubt or ("group" if to_group else ""))
+    return Judgement("init-script", inner.doubt or ("group" if to_group else ""))
 
 
-def _in_shell(shell: str, commands: list[Command], depth: int) -> Verdict:
+def _in_shell(shell: str, commands: list[Command], depth: int) -> Judgement:
     if not commands:
-        return Verdict("script", "script")
+        return Judgement("script", "script")
     *before, last = commands
     names = [each.words[0] for each in commands]
     piped = bool(before) and before[-1].end == "|"
     if names[-1] == "exec" and not piped:
         return _replaced_by(judge(last.words[1:], depth), "script-exec")
     if "trap" in names and "wait" in names:
-        return Verdict("trap-wait-twice" if names.count("wait") > 1 else "trap-wait", "trap")
+        return Judgement("trap-wait-twice" if names.count("wait") > 1 else "trap-wait", "trap")
     if piped or last.end == "&" or names[-1] == "wait":
-        return Verdict("script")
+        return Judgement("script")
     # In `a; b` the app may be either, and a shell only ever replaces itself with the last.
     if not all(name in _BUILTINS for name in names[:-1]):
-        return Verdict("script", "several")
+        return Judgement("script", "several")
     if shell == "bash":
-        return Verdict("script") if last.redirected else _replaced_by(judge(last.words, depth), "shell-bash")
-    return Verdict("shell-dash", "" if shell == "dash" else "shell")
+        return Judgement("script") if last.redirected else _replaced_by(judge(last.words, depth), "shell-bash")
+    return Judgement("shell-dash", "" if shell == "dash" else "shell")
 
 
-def _replaced_by(inner: Verdict, direct: Entrypoint) -> Verdict:
-    return Verdict(direct) if inner.entrypoint == "exec" else inner
+def _replaced_by(inner: Judgement, direct: Entrypoint) -> Judgement:
+    return Judgement(direct) if inner.entrypoint == "exec" else inner

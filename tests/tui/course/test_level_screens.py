@@ -4,12 +4,12 @@ import pytest
 from textual.containers import VerticalScroll
 
 from sim.course.catalogue import find_level, levels
-from sim.course.diagnosis import evidence_in
+from sim.course.diagnosis import clues_in
 from sim.course.opening import open_level
 from sim.course.progress import ProgressFile, default_path
 from tests.tui.replay.driving import click_on, in_event_loop, row_with, shown, until_shown
 from tui import text
-from tui.course.diagnosis import write_evidence
+from tui.course.diagnosis import write_clues
 from tui.course.map import MapScreen
 from tui.course.words import prose
 from tui.kit.app import GracelabApp
@@ -164,7 +164,7 @@ def test_every_levels_words_fit_their_rows_at_80_columns(language):
             rows += [(stop.ask, 78, 1), (stop.because, 68, 3), *((option, 76, 1) for option in stop.options)]
         too_long += [prose(words) for words, width, most in rows if len(wrap(prose(words), width)) > most]
         if level.kind == "diagnose":
-            assert len(write_evidence(evidence_in(open_level(level).trace), 80)) <= 11, level.name
+            assert len(write_clues(clues_in(open_level(level).trace), 80)) <= 11, level.name
     assert too_long == []
 
 
@@ -178,4 +178,4 @@ async def test_each_kind_is_whole_in_chinese_to_its_end(level):
             await pilot.press("s", *(["space"] if screen.level.kind != "diagnose" else []))
         await pilot.pause()
         assert reads(pilot, screen.level.task.zh) and reads(pilot, screen.level.lesson.zh)
-        assert not any(box.max_scroll_y for box in screen.query(VerticalScroll) if not box.has_class("voice"))
+        assert not any(box.max_scroll_y for box in screen.query(VerticalScroll) if not box.has_class("remarks"))

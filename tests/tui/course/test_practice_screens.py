@@ -3,14 +3,14 @@ from itertools import islice
 import pytest
 
 from sim.course.drill.families import Drill, deal
+from sim.course.interview.interview import FOLLOW_UPS, Interview
 from sim.course.interview.scoring import LISTENS_FOR
-from sim.course.interview.sitting import FOLLOW_UPS, Sitting
 from sim.course.progress import ProgressFile
 from tests.tui.replay.driving import click_on, in_event_loop, row_with, shown, until_shown
 from tui import text
 from tui.course.drill.screen import DrillScreen
 from tui.course.interview.sheets import note_of
-from tui.course.interview.stages import open_interview
+from tui.course.interview.start import open_interview
 from tui.kit.app import GracelabApp
 from tui.lab.screen import LabScreen
 from tui.replay.screen import ReplayScreen
@@ -21,8 +21,8 @@ def drill(seed, families, count=None):
     return GracelabApp(DrillScreen(Drill(seed, ProgressFile(), families), count)).run_test(size=(80, 24))
 
 
-def interview(sitting):
-    return GracelabApp(open_interview(sitting, ProgressFile())).run_test(size=(80, 24))
+def on_screen(interview):
+    return GracelabApp(open_interview(interview, ProgressFile())).run_test(size=(80, 24))
 
 
 def reads(pilot, sentence):
@@ -63,23 +63,23 @@ async def test_one_key_replays_a_question_once_it_is_answered(family, screen):
 @in_event_loop
 async def test_a_whole_interview(language):
     text.set_language(language)
-    sitting = Sitting(5, 20)
-    facts = sitting.case.facts()
-    assert sitting.on_offer[0] == "ownership"
-    async with interview(sitting) as pilot:
-        assert reads(pilot, say(sitting.case.question()))
+    interview = Interview(5, 20)
+    facts = interview.case.facts()
+    assert interview.on_offer[0] == "ownership"
+    async with on_screen(interview) as pilot:
+        assert reads(pilot, say(interview.case.question()))
         await pilot.press("enter", "enter")
         assert reads(pilot, say(facts["ownership"]))
         await pilot.press("n")
         assert [topic for topic, fact in facts.items() if reads(pilot, note_of(fact))] == ["ownership"]
         await pilot.press("down", "down", "right")
-        assert sitting.design["service.handler"] == "self-pipe"
+        assert interview.design["service.handler"] == "self-pipe"
         await pilot.press("p")
         assert "✓ 1" in row_with(pilot, say("interview.topic.proof.real-tree"))
         assert "✕ 7" in row_with(pilot, say("interview.topic.proof.records"))
         await pilot.press("n")
         for name in FOLLOW_UPS:
-            await pilot.press(str(sitting.follow_up(name).answer + 1))
+            await pilot.press(str(interview.follow_up(name).answer + 1))
             assert reads(pilot, say(f"interview.in-words.{name}"))
             await pilot.press("enter")
         assert not reads(pilot, say("interview.point.arrives"))
@@ -97,18 +97,18 @@ async def test_a_whole_interview(language):
 @in_event_loop
 async def test_when_time_is_up_the_design_is_judged_as_it_stands():
     now = [0]
-    sitting = Sitting(5, 1, lambda: now[0])
-    async with interview(sitting) as pilot:
+    interview = Interview(5, 1, lambda: now[0])
+    async with on_screen(interview) as pilot:
         await pilot.press("enter", "n", "down", "down", "right")
         now[0] = 61
         await until_shown(pilot, say("interview.speak.heading"))
-    assert sitting.runs[0]["real-tree"].passed
+    assert interview.runs[0]["real-tree"].passed
     assert len(ProgressFile().progress.interviews) == 1
 
 
 @in_event_loop
 async def test_one_stray_q_does_not_end_an_interview():
-    async with interview(Sitting(5, 20)) as pilot:
+    async with on_screen(Interview(5, 20)) as pilot:
         await pilot.press("enter", "q")
         assert pilot.app.return_code is None
         await pilot.press("q")

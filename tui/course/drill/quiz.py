@@ -5,7 +5,7 @@ from textual.containers import VerticalScroll
 
 from sim.course.drill.question import Question
 from sim.lab import Lab
-from tui.course.question import Question as Choices
+from tui.course.multiple_choice import MultipleChoice
 from tui.kit.key_hints import Hint
 from tui.kit.lines import MUTED, Line, Span, hanging
 from tui.kit.marks import BLUE, MARKS
@@ -16,11 +16,11 @@ from tui.text import say
 
 
 class Quiz(VerticalScroll):
-    """Call `pose`, wait for `Choices.Answered`, then call `reveal`."""
+    """Call `pose`, wait for `MultipleChoice.Answered`, then call `reveal`."""
 
     DEFAULT_CSS = """
     Quiz { padding: 1 2 0 2; max-width: 110; }
-    Quiz > Question { margin: 1 0; }
+    Quiz > MultipleChoice { margin: 1 0; }
     """
 
     def __init__(self, question: Question) -> None:
@@ -28,7 +28,7 @@ class Quiz(VerticalScroll):
         self.question = question
         self.chosen: int | None = None
         self._heading = self._aside = self._afterword = ""
-        self._choices = Choices()
+        self._choices = MultipleChoice()
 
     def compose(self) -> ComposeResult:
         yield from (Page(self._write_case), self._choices, Page(self._write_verdict))

@@ -10,8 +10,8 @@ from sim.course.drill.families import Drill
 from tui.course.drill.heading import Heading
 from tui.course.drill.quiz import Quiz
 from tui.course.drill.worksheet import name_of
+from tui.course.multiple_choice import MultipleChoice
 from tui.course.progress import show_notices
-from tui.course.question import Question as Choices
 from tui.kit.help import HelpScreen
 from tui.kit.key_hints import KeyHints
 from tui.kit.lines import MUTED, Line, Span, glyph
@@ -62,7 +62,7 @@ class DrillScreen(Screen[None]):
         tally = [glyph("pass"), Span(f" {self._drill.answered - missed}  "), glyph("fail"), Span(f" {missed}")]
         return [Span(say("drill.screen.title", seed=self._drill.seed), MUTED)], [Span(f"{number}   "), *tally]
 
-    def on_question_answered(self, answered: Choices.Answered) -> None:
+    def on_multiple_choice_answered(self, answered: MultipleChoice.Answered) -> None:
         if self.quiz.chosen is None:
             self._drill.answer(self.quiz.question, answered.index)
             self.quiz.reveal(answered.index)

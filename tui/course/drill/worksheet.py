@@ -12,7 +12,7 @@ WIDTH = 80
 
 
 def plain_text(lines: list[Line]) -> list[str]:
-    return ["".join(run.text for run in line) for line in lines]
+    return ["".join(span.text for span in line) for line in lines]
 
 
 def indented(head: str, text: str) -> list[str]:

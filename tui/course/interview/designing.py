@@ -5,10 +5,10 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
-from sim.course.interview.proofs import Finding, telling
+from sim.course.interview.proofs import Observation, deciding
 from sim.errors import InputError
 from tui.course.interview.sheets import note_of
-from tui.course.interview.stage import ListStage, Room, Stage
+from tui.course.interview.stage import InterviewContext, ListStage, Stage
 from tui.kit.cursor import Cursor
 from tui.kit.lines import MUTED, Line, Span, glyph, hanging
 from tui.kit.marks import BLUE
@@ -26,11 +26,11 @@ class Designing(Stage):
 
     def body(self) -> ComposeResult:
         form = SettingsForm()
-        form.show(self.sitting.case.choices(self.sitting.design), self.sitting.case.choices({}))
+        form.show(self.interview.case.choices(self.interview.design), self.interview.case.choices({}))
         yield from (Page(self._write_notes), form)
 
     def _write_notes(self, width: int) -> list[Line]:
-        facts, grace = self.sitting.known_facts(), self.sitting.case.grace
+        facts, grace = self.interview.known_facts(), self.interview.case.grace
         heading = say("interview.design.notes" if facts else "interview.design.no-notes", grace=grace)
         notes = [line for fact in facts.values() for line in hanging([Span("• ", MUTED)], note_of(fact), width)]
         return hanging([], heading, width, f"bold {BLUE}") + notes
@@ -38,14 +38,14 @@ class Designing(Stage):
     def on_settings_form_changed(self, changed: SettingsForm.Changed) -> None:
         form = self.query_one(SettingsForm)
         try:
-            self.sitting.decide(changed.key, changed.written)
+            self.interview.decide(changed.key, changed.written)
         except InputError as error:
             form.refuse(error)
         else:
-            form.show(self.sitting.case.choices(self.sitting.design))
+            form.show(self.interview.case.choices(self.interview.design))
 
     def action_run(self) -> None:
-        self.sitting.run_design()
+        self.interview.run_design()
         self.action_go("prove")
 
 
@@ -58,9 +58,9 @@ class Proving(ListStage):
         Binding("n", "go('follow-up')"),
     ]
 
-    def __init__(self, room: Room) -> None:
-        super().__init__(room)
-        self._proofs = list(self.sitting.runs[-1].values())
+    def __init__(self, context: InterviewContext) -> None:
+        super().__init__(context)
+        self._proofs = list(self.interview.runs[-1].values())
         first_failed = min(self._proofs, key=lambda proof: proof.passed)
         self.cursor = Cursor(len(self._proofs), self._proofs.index(first_failed))
 
@@ -71,11 +71,11 @@ class Proving(ListStage):
             name = Span(f" {index + 1}  {say(f'interview.topic.proof.{proof.name}')}")
             lines.append(self.row(index, [glyph("pass" if proof.passed else "fail"), name], width))
         chosen, trial = self._proofs[self.cursor.index], ""
-        for finding in chosen.findings:
-            if finding.trial != trial:
-                trial = finding.trial
+        for observation in chosen.observations:
+            if observation.trial != trial:
+                trial = observation.trial
                 lines += [[], *hanging([Span(" ")], say(f"interview.trial.{trial}"), width, MUTED)]
-            lines += _finding(finding, finding is telling(chosen.findings), width)
+            lines += _observation(observation, observation is deciding(chosen.observations), width)
         if passed < len(self._proofs):
             lines += [[], *hanging([Span(" ")], say("interview.prove.revise"), width, MUTED)]
         return lines
@@ -84,6 +84,6 @@ class Proving(ListStage):
         self.app.push_screen(ReplayScreen(self._proofs[self.cursor.index].run))
 
 
-def _finding(finding: Finding, is_telling: bool, width: int) -> list[Line]:
-    head = [Span("  "), glyph("pass" if finding.passed else "fail"), Span(" ")]
-    return hanging(head, say(finding.evidence), width, "bold" if is_telling and not finding.passed else "")
+def _observation(observation: Observation, is_deciding: bool, width: int) -> list[Line]:
+    head = [Span("  "), glyph("pass" if observation.passed else "fail"), Span(" ")]
+    return hanging(head, say(observation.evidence), width, "bold" if is_deciding and not observation.passed else "")

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
 
-from sim.course.interview.sitting import Sitting
+from sim.course.interview.interview import Interview
 from tui.course.interview import sheets
 from tui.course.interview.stage import Stage
 from tui.course.progress import show_notices
@@ -17,10 +17,10 @@ from tui.kit.page import Page
 from tui.replay.screen import ReplayScreen
 from tui.text import say
 
-_PAGES: dict[str, Callable[[Sitting, int], list[Line]]] = {
+_PAGES: dict[str, Callable[[Interview, int], list[Line]]] = {
     "score": sheets.score_page,
-    "short": lambda sitting, width: sheets.short_page(sitting.case, width),
-    "full": lambda sitting, width: sheets.full_page(sitting.case, width),
+    "short": lambda interview, width: sheets.short_page(interview.case, width),
+    "full": lambda interview, width: sheets.full_page(interview.case, width),
     "facts": sheets.facts_page,
     "design": sheets.design_page,
 }
@@ -39,10 +39,10 @@ class Report(Stage):
 
     def body(self) -> ComposeResult:
         yield Drawing(self.draw)
-        yield VerticalScroll(Page(lambda width: list(_PAGES.values())[self._open](self.sitting, width)))
+        yield VerticalScroll(Page(lambda width: list(_PAGES.values())[self._open](self.interview, width)))
 
     def on_mount(self) -> None:
-        show_notices(self, self.room.store)
+        show_notices(self, self.context.store)
 
     def draw(self, width: int, height: int) -> list[Line]:
         styles = [f"bold {BAND}" if number == self._open else MUTED for number in range(len(_PAGES))]
@@ -59,4 +59,4 @@ class Report(Stage):
         self.redraw()
 
     def action_replay(self) -> None:
-        self.app.push_screen(ReplayScreen(self.sitting.case.model_run()))
+        self.app.push_screen(ReplayScreen(self.interview.case.model_run()))

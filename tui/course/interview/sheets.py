@@ -5,9 +5,9 @@ from typing import Any
 from rich.cells import cell_len
 
 from sim.course.interview.case import Case
+from sim.course.interview.interview import FOLLOW_UPS, Interview
 from sim.course.interview.model_answer import SPOKEN_POINTS, full_answer, short_answer
 from sim.course.interview.scoring import levels_to_revisit, scores
-from sim.course.interview.sitting import FOLLOW_UPS, Sitting
 from sim.message import Message
 from sim.scenario.writing import inline
 from tui.kit.lines import FAINT, MUTED, Line, Span, clip, glyph, hanging
@@ -23,8 +23,8 @@ def note_of(fact: Message) -> str:
     return say(fact.key.replace(".fact.", ".note."), **fact.values)
 
 
-def score_page(sitting: Sitting, width: int) -> list[Line]:
-    results, lines = scores(sitting), list[Line]()
+def score_page(interview: Interview, width: int) -> list[Line]:
+    results, lines = scores(interview), list[Line]()
     names = {thing: say(f"interview.listens.{thing}") for thing in results}
     for thing, score in results.items():
         filled, colour = (
@@ -37,16 +37,16 @@ def score_page(sitting: Sitting, width: int) -> list[Line]:
         )
     tally = say(
         "interview.score.tally",
-        facts=len(sitting.known_facts()),
-        proofs=sum(proof.passed for proof in sitting.runs[-1].values()),
-        right=sum(sitting.followed_up.values()),
+        facts=len(interview.known_facts()),
+        proofs=sum(proof.passed for proof in interview.runs[-1].values()),
+        right=sum(interview.followed_up.values()),
     )
-    spoken = say("interview.score.spoken", said=len(sitting.said), total=len(SPOKEN_POINTS))
-    return [*lines, [], *hanging([], tally, width), *hanging([], spoken, width, MUTED), [], *_revisit(sitting, width)]
+    spoken = say("interview.score.spoken", said=len(interview.said), total=len(SPOKEN_POINTS))
+    return [*lines, [], *hanging([], tally, width), *hanging([], spoken, width, MUTED), [], *_revisit(interview, width)]
 
 
-def _revisit(sitting: Sitting, width: int) -> list[Line]:
-    levels = levels_to_revisit(sitting)
+def _revisit(interview: Interview, width: int) -> list[Line]:
+    levels = levels_to_revisit(interview)
     lines = hanging([], say("interview.score.revisit" if levels else "interview.score.flawless"), width, _TITLE)
     for name, missed in levels.items():
         command = Span(f"gracelab learn {name.ljust(max(map(len, levels)))}  ")
@@ -67,21 +67,21 @@ def _sections(texts: dict[str, Message], width: int) -> list[Line]:
     return [line for part in parts for line in ([], *part)][1:]
 
 
-def facts_page(sitting: Sitting, width: int) -> list[Line]:
+def facts_page(interview: Interview, width: int) -> list[Line]:
     lines: list[Line] = []
-    for topic, fact in sitting.case.facts().items():
-        head = [glyph("pass" if topic in sitting.asked else "fail"), Span(" ")]
+    for topic, fact in interview.case.facts().items():
+        head = [glyph("pass" if topic in interview.asked else "fail"), Span(" ")]
         lines += hanging(head, say(f"interview.topic.ask.{topic}"), width, "bold") + hanging(
             [Span("  ")], note_of(fact), width
         )
     return lines
 
 
-def design_page(sitting: Sitting, width: int) -> list[Line]:
+def design_page(interview: Interview, width: int) -> list[Line]:
     """Other designs pass too, so a difference is marked but not called wrong."""
-    case = sitting.case
+    case = interview.case
     lines = [[Span(" " * 30 + clip(say("interview.score.yours"), 20) + say("interview.score.model"), MUTED)]]
-    for own, model in zip(case.choices(sitting.design), case.choices(case.model_design()), strict=True):
+    for own, model in zip(case.choices(interview.design), case.choices(case.model_design()), strict=True):
         same = own.held == model.held
         row = f"{' ' if same else '≠'} {own.key:<28}{clip(_plain(own.written), 20)}{_plain(model.written)}"
         lines.append([Span(row, MUTED if same else "")])

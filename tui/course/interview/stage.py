@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
-from sim.course.interview.sitting import Sitting
+from sim.course.interview.interview import Interview
 from sim.course.progress import ProgressFile
 from tui.course.drill.heading import Heading
 from tui.kit.cursor import Cursor
@@ -24,8 +24,8 @@ _IN_THE_HEADING = ("ask", "design", "prove", "follow-up", "speak", "score")
 _HURRY, _WARNING_SHOWN = 120, 10  # seconds
 
 
-class Room(NamedTuple):
-    sitting: Sitting
+class InterviewContext(NamedTuple):
+    interview: Interview
     store: ProgressFile
     stages: Mapping[str, type["Stage"]]
 
@@ -38,9 +38,9 @@ class Stage(Screen[None]):
     CSS_PATH = "stage.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "help"), Binding("q", "leave")]
 
-    def __init__(self, room: Room) -> None:
+    def __init__(self, context: InterviewContext) -> None:
         super().__init__()
-        self.room, self.sitting = room, room.sitting
+        self.context, self.interview = context, context.interview
         self._heading, self._hints = Heading(self._write_heading), KeyHints()
         self._warned_at = -inf
 
@@ -67,7 +67,7 @@ class Stage(Screen[None]):
 
     def tick(self) -> None:
         self._heading.redraw()
-        if self.is_active and self.sitting.is_overdue:
+        if self.is_active and self.interview.is_overdue:
             self.notify(say("interview.time-up"), severity="warning", markup=False)
             self.action_go("speak")
 
@@ -75,22 +75,22 @@ class Stage(Screen[None]):
         steps = [
             Span(say(f"interview.{name}.name"), "bold" if name == self.STAGE else MUTED) for name in _IN_THE_HEADING
         ]
-        left = ceil(self.sitting.seconds_left)
-        style = MUTED if self.sitting.has_ended else f"bold {RED}" if left <= _HURRY else "bold"
-        path = [run for step in steps for run in (Span(" › ", FAINT), step)]
+        left = ceil(self.interview.seconds_left)
+        style = MUTED if self.interview.has_ended else f"bold {RED}" if left <= _HURRY else "bold"
+        path = [span for step in steps for span in (Span(" › ", FAINT), step)]
         return [Span(" "), *path[1:]], [Span(f"{left // 60}:{left % 60:02}", style)]
 
     def action_go(self, stage: str) -> None:
         if self.is_active:
-            self.app.switch_screen(self.room.stages[stage](self.room))
+            self.app.switch_screen(self.context.stages[stage](self.context))
 
     def action_help(self) -> None:
-        about = f"{say(self.sitting.case.question())}\n{say(f'interview.{self.STAGE}.about')}"
+        about = f"{say(self.interview.case.question())}\n{say(f'interview.{self.STAGE}.about')}"
         keys = [*self.hints(), ("d", say("drill.key.theme")), ("q", say("drill.key.quit"))]
         self.app.push_screen(HelpScreen("gracelab interview", keys, about))
 
     def action_leave(self) -> None:
-        if monotonic() - self._warned_at < _WARNING_SHOWN or self.sitting.has_ended or self.STAGE == "opening":
+        if monotonic() - self._warned_at < _WARNING_SHOWN or self.interview.has_ended or self.STAGE == "opening":
             self.dismiss()
         else:
             self._warned_at = monotonic()

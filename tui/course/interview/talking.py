@@ -5,12 +5,12 @@ from typing import ClassVar
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from sim.course.interview.interview import FOLLOW_UPS
 from sim.course.interview.model_answer import SPOKEN_POINTS
 from sim.course.interview.scoring import conclude
-from sim.course.interview.sitting import FOLLOW_UPS
 from tui.course.drill.quiz import Quiz
-from tui.course.interview.stage import ListStage, Room, Stage
-from tui.course.question import Question as Choices
+from tui.course.interview.stage import InterviewContext, ListStage, Stage
+from tui.course.multiple_choice import MultipleChoice
 from tui.kit.cursor import Cursor
 from tui.kit.key_hints import Hint
 from tui.kit.lines import MUTED, Line, Span, hanging
@@ -24,10 +24,10 @@ class FollowingUp(Stage):
     STAGE = "follow-up"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,space,n", "next"), Binding("r", "replay")]
 
-    def __init__(self, room: Room) -> None:
-        super().__init__(room)
+    def __init__(self, context: InterviewContext) -> None:
+        super().__init__(context)
         self._topic = _NAMES[0]
-        self.quiz = Quiz(self.sitting.follow_up(self._topic))
+        self.quiz = Quiz(self.interview.follow_up(self._topic))
 
     def body(self) -> ComposeResult:
         yield self.quiz
@@ -40,12 +40,12 @@ class FollowingUp(Stage):
 
     def _pose(self) -> None:
         heading = f"{_NAMES.index(self._topic) + 1}/{len(_NAMES)}  {say(f'interview.topic.follow-up.{self._topic}')}"
-        self.quiz.pose(self.sitting.follow_up(self._topic), heading, say("interview.follow-up.aside"))
+        self.quiz.pose(self.interview.follow_up(self._topic), heading, say("interview.follow-up.aside"))
         self.redraw()
 
-    def on_question_answered(self, answered: Choices.Answered) -> None:
+    def on_multiple_choice_answered(self, answered: MultipleChoice.Answered) -> None:
         if self.quiz.chosen is None:
-            self.sitting.answer(self._topic, answered.index)
+            self.interview.answer(self._topic, answered.index)
             in_words = say(f"interview.in-words.{self._topic}")
             self.quiz.reveal(answered.index, say("interview.follow-up.in-words", answer=in_words))
             self.redraw()
@@ -70,11 +70,11 @@ class Speaking(ListStage):
     KEYS = (("up down", "move"), ("space", "tick"), ("n", "to-score"))
     BINDINGS: ClassVar[list[BindingType]] = [Binding("n", "go('score')")]
 
-    def __init__(self, room: Room) -> None:
-        super().__init__(room)
+    def __init__(self, context: InterviewContext) -> None:
+        super().__init__(context)
         self.cursor = Cursor(len(SPOKEN_POINTS))
         self._has_spoken = False
-        conclude(room.sitting, room.store)
+        conclude(context.interview, context.store)
 
     def hints(self) -> list[Hint]:
         if self._has_spoken:
@@ -84,16 +84,16 @@ class Speaking(ListStage):
     def draw(self, width: int, height: int) -> list[Line]:
         lines = [*hanging([], say("interview.speak.heading"), width, f"bold {BLUE}"), []]
         if not self._has_spoken:
-            question = hanging([], say(self.sitting.case.question()), width)
+            question = hanging([], say(self.interview.case.question()), width)
             return [*lines, *question, [], *hanging([], say("interview.speak.aloud"), width, MUTED)]
         lines += [*hanging([], say("interview.speak.about"), width), []]
         for index, point in enumerate(SPOKEN_POINTS):
-            box = Span("[✓] ", GREEN) if point in self.sitting.said else Span("[ ] ", MUTED)
+            box = Span("[✓] ", GREEN) if point in self.interview.said else Span("[ ] ", MUTED)
             lines.append(self.row(index, [box, Span(say(f"interview.point.{point}"))], width))
         return lines
 
     def action_choose(self) -> None:
         if self._has_spoken:
-            self.sitting.said ^= {SPOKEN_POINTS[self.cursor.index]}
+            self.interview.said ^= {SPOKEN_POINTS[self.cursor.index]}
         self._has_spoken = True
         self.redraw()

@@ -13,7 +13,7 @@ from sim.scenario.writing import inline
 MAX_STEPS = 1000
 
 
-class Limit(Value):
+class KnobLimits(Value):
     """A setting's own kind of value, narrowed. The value that the level starts with is always allowed."""
 
     def __init__(self, setting: Setting, knob: Knob) -> None:

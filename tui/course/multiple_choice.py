@@ -16,17 +16,17 @@ from textual.widgets.option_list import Option
 from tui.kit.marks import GREY, MARKS
 
 
-class Question(Widget):
-    """Call `ask`, wait for `Question.Answered`, then call `rule_out` or `reveal`. Strings are never markup."""
+class MultipleChoice(Widget):
+    """Call `ask`, wait for `MultipleChoice.Answered`, then call `rule_out` or `reveal`. Strings are never markup."""
 
     # A widget that several screens use brings its own looks.
     DEFAULT_CSS = """
-    Question { height: auto; }
-    Question > Static { text-style: bold; }
-    Question > OptionList, Question > OptionList:focus {
+    MultipleChoice { height: auto; }
+    MultipleChoice > Static { text-style: bold; }
+    MultipleChoice > OptionList, MultipleChoice > OptionList:focus {
         height: auto; max-height: 100; border: none; padding: 0; background: transparent; background-tint: transparent;
     }
-    Question > OptionList > .option-list--option-disabled { color: $foreground; }
+    MultipleChoice > OptionList > .option-list--option-disabled { color: $foreground; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding(str(n), f"choose({n - 1})", show=False) for n in range(1, 10)]
 

@@ -27,7 +27,7 @@ FOLLOW_UPS = {
 }
 
 
-class Sitting:
+class Interview:
     def __init__(self, seed: int, minutes: float, clock: Callable[[], float] = time.monotonic) -> None:
         self.case = draw_case(seed)
         self.minutes, self._clock = minutes, clock

@@ -7,7 +7,7 @@ from textual.containers import Horizontal, Vertical, VerticalScroll
 
 from sim.analysis.narration import describe
 from sim.course.level import Level
-from sim.course.setups import Run, Setup
+from sim.course.setups import LevelRun, Setup
 from sim.lab import Lab
 from sim.message import Message
 from sim.protocol.kubelet import MINIMUM_AFTER_SIGNAL
@@ -37,11 +37,11 @@ LAB_STEP = 20  # A step of a lab costs about as much as so many requests.
 DISPENSABLE = ("child", "job", "routing", "unserved", "in-flight")
 
 
-class PodStage(Vertical):
+class ScenarioPane(Vertical):
     """The lanes up to the playhead, and under them the latest events."""
 
     def __init__(self, trace: Trace, level: Level) -> None:
-        super().__init__(classes="stage")
+        super().__init__(classes="pane")
         self._level = level
         about = {group for group in ("job", "child") if any(group in topic for topic in level.teaches)}
         self._dispensable = [group for group in DISPENSABLE if group not in about]
@@ -86,7 +86,7 @@ class PodStage(Vertical):
         self._lanes.allow(room)
         self._lanes.display = True
 
-    def show(self, run: Run, until: Moment | None = None, *, asking: bool = False) -> None:
+    def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
         """Play on to `until`, or to the end. Another run, or an earlier moment, plays from the start."""
         if run.trace and run.trace is not self.playhead.trace:
             self._take(run.trace)
@@ -130,11 +130,11 @@ class PodStage(Vertical):
         return [*(fit(line, width) for line in lines[:-1]), newest]
 
 
-class LabStage(Horizontal):
+class LabPane(Horizontal):
     """The steps so far, beside the process as they have left it."""
 
-    def __init__(self, run: Run) -> None:
-        super().__init__(classes="stage")
+    def __init__(self, run: LevelRun) -> None:
+        super().__init__(classes="pane")
         self._run, self._done, self._asking = run, 0, False
         self._steps, self._threads = Drawing(self._draw_steps), ThreadsView()
         self._window = VerticalScroll(self._threads, can_focus=False)
@@ -142,7 +142,7 @@ class LabStage(Horizontal):
     def compose(self) -> ComposeResult:
         yield from (self._steps, self._window)
 
-    def show(self, run: Run, until: Moment | None = None, *, asking: bool = False) -> None:
+    def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
         """While `asking`, the next step is in sight too."""
         self._run, self._done, self._asking = run, until.at if until else len(run.steps), asking
         process = ProcessTable(event for event in run.events if event.at <= self._done)[APP]
@@ -161,8 +161,8 @@ class LabStage(Horizontal):
         return lines[-height:]
 
 
-def stage_for(run: Run, level: Level) -> PodStage | LabStage:
-    return PodStage(run.trace, level) if run.trace else LabStage(run)
+def pane_for(run: LevelRun, level: Level) -> ScenarioPane | LabPane:
+    return ScenarioPane(run.trace, level) if run.trace else LabPane(run)
 
 
 def size_of_setup(setup: Setup) -> float:

@@ -1,4 +1,4 @@
-"""The checks. To add one, write a function and name it in _FROM_INSIDE.
+"""The checks. To add one, write a function and name it in _GENERAL.
 
 A correct shutdown may still cancel a little work, so a run can pass them all and have losses. `headline` says both.
 """
@@ -6,10 +6,8 @@ A correct shutdown may still cancel a little work, so a run can pass them all an
 from collections.abc import Callable
 from functools import partial
 
-from sim import linux
-from sim.analysis.outcomes import child_ends, count_jobs, ended_by_deadline, job_outcomes
-from sim.analysis.probe.checks import FROM_OUTSIDE
-from sim.analysis.probe.view import View
+from sim.analysis.outcomes import child_ends, count_jobs, ended_by_deadline, job_outcomes, was_killed
+from sim.analysis.vantage import vantage_of
 from sim.analysis.verdict import Check as Check
 from sim.analysis.verdict import Verdict as Verdict
 from sim.analysis.verdict import judge_share
@@ -119,9 +117,9 @@ def children_reaped(trace: Trace) -> Check:
         killed = sum(end == "killed" for end in ends.values())
         wording = Message("evidence.children.harmed", killed=killed, zombies=len(others) - killed)
         return Check("fail", wording, others[0])
-    if trace.source == "probe":  # who told them cannot be seen
-        return Check("pass", Message("evidence.children.reaped", count=len(ends)))
-    return Check("pass", Message("evidence.children.told-and-reaped", count=len(ends)))
+    if vantage_of(trace).sees_inside:  # only then is it known who told the children to stop
+        return Check("pass", Message("evidence.children.told-and-reaped", count=len(ends)))
+    return Check("pass", Message("evidence.children.reaped", count=len(ends)))
 
 
 def cleanup_once(trace: Trace) -> Check:
@@ -133,12 +131,15 @@ def cleanup_once(trace: Trace) -> Check:
 
 
 def exit_in_time(trace: Trace) -> Check:
+    return judge_exit(trace, killed=was_killed(trace))
+
+
+def judge_exit(trace: Trace, *, killed: bool) -> Check:
+    """Whether the container exited by itself within its grace. `killed` says that a SIGKILL from anyone ended it."""
     exited, grace = trace.first(Kind.CONTAINER_EXITED, POD), effective_grace(trace.scenario.pod.grace)
     if exited is None:
         return Check("untested", Message("evidence.exit.unseen"))
     at = show_time(exited.at)
-    # A user's server may exit with any code, 137 too.
-    killed = View(trace).sigkilled if trace.source == "probe" else exited.value == linux.exit_code("SIGKILL")
     if killed or trace.first(Kind.SIGKILL_SENT, POD):
         return Check("fail", Message("evidence.exit.killed", at=at))
     if exited.at >= grace:
@@ -147,7 +148,7 @@ def exit_in_time(trace: Trace) -> Check:
     return Check("pass", Message("evidence.exit.in-time", code=exited.value, at=at, spare=spare))
 
 
-_FROM_INSIDE: dict[str, Callable[[Trace], Check]] = {
+_GENERAL: dict[str, Callable[[Trace], Check]] = {
     "signal-delivered": signal_delivered,
     "readiness-failed": readiness_failed,
     "admission-closed": admission_closed,
@@ -163,12 +164,11 @@ _FROM_INSIDE: dict[str, Callable[[Trace], Check]] = {
 
 
 def _judge(name: str, trace: Trace) -> Check:
-    if trace.source == "probe" and name in FROM_OUTSIDE:
-        return FROM_OUTSIDE[name](View(trace))
-    return _FROM_INSIDE[name](trace)
+    check = vantage_of(trace).checks.get(name, _GENERAL[name])
+    return check(trace)
 
 
-CHECKS: dict[str, Callable[[Trace], Check]] = {name: partial(_judge, name) for name in _FROM_INSIDE}
+CHECKS: dict[str, Callable[[Trace], Check]] = {name: partial(_judge, name) for name in _GENERAL}
 
 
 def run_checks(trace: Trace) -> dict[str, Check]:

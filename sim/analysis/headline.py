@@ -1,12 +1,16 @@
 """The one verdict on a whole run, which every view shows."""
 
-from typing import Literal, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sim.analysis.checks import Check, run_checks
 from sim.analysis.outcomes import count_losses, flush_result
-from sim.analysis.probe.findings import findings_of
+from sim.analysis.vantage import vantage_of
 from sim.trace.requests import Loss
 from sim.trace.trace import Trace
+
+if TYPE_CHECKING:
+    from sim.analysis.probe.findings import Finding
 
 # "lossy" passes too. It is kept apart so that a run that loses anything never looks like one that loses nothing.
 Outcome = Literal["pass", "lossy", "fail"]
@@ -17,7 +21,7 @@ class Headline(NamedTuple):
     requests: int
     losses: dict[Loss, int]
     flush_lost: bool  # the last logs and metrics never arrived
-    findings: int  # of a probe
+    findings: "Sequence[Finding]"  # the faults that a probe found
 
     def named(self, verdict: str) -> list[str]:
         return [name for name, check in self.checks.items() if check.verdict == verdict]
@@ -30,6 +34,6 @@ class Headline(NamedTuple):
 
 
 def headline_of(trace: Trace) -> Headline:
-    findings = len(findings_of(trace)) if trace.source == "probe" else 0
+    findings = vantage_of(trace).findings(trace)
     flush_lost = flush_result(trace) == "timed-out"
     return Headline(run_checks(trace), len(trace.requests), count_losses(trace), flush_lost, findings)

@@ -90,7 +90,6 @@ def _special_case(event: Event, trace: Trace, counts: dict[str, int]) -> str | N
         "trap-ran": (Kind.HANDLER_RAN, event.subject == "sh"),
         "runtime-handler-ran": (Kind.HANDLER_RAN, event.subject == APP and _is_left_to_the_runtime(event, trace)),
         "main-process-exited": (Kind.PROCESS_EXITED, not is_child and not event.signal),
-        "began-seen-outside": (Kind.SHUTDOWN_BEGAN, trace.source == "probe"),
         "began-in-handler": (Kind.SHUTDOWN_BEGAN, scenario.service.handler == "unsafe"),
         "began-without-deadline": (Kind.SHUTDOWN_BEGAN, event.value is None),
         "deadline-finds-no-request": (Kind.DEADLINE_REACHED, not counts["cancelled"]),

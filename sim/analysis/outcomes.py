@@ -3,6 +3,7 @@
 from collections import Counter
 from typing import Literal, NamedTuple
 
+from sim import linux
 from sim.trace.events import APP, POD, Event, Kind
 from sim.trace.requests import ENDS, LOSS_OF, LOSSES, Loss, Request
 from sim.trace.trace import Trace
@@ -70,16 +71,17 @@ def count_jobs(trace: Trace) -> dict[str, int]:
 def child_ends(trace: Trace) -> dict[str, ChildEnd]:
     """A user's server may also have grandchildren, or siblings under its wrapper. A probe names them all alike."""
     started = trace.all(Kind.PROCESS_STARTED)
-    children = [each.subject for each in started if each.detail == APP or each.subject.startswith("child-")]
-    return {child: _child_end(trace, child) for child in children}
+    children = [each for each in started if each.detail == APP or each.subject.startswith("child-")]
+    return {child.subject: _child_end(trace, child.subject, child.detail) for child in children}
 
 
-def _child_end(trace: Trace, child: str) -> ChildEnd:
+def _child_end(trace: Trace, child: str, parent: str) -> ChildEnd:
     exited, reaped = trace.first(Kind.PROCESS_EXITED, child), trace.first(Kind.PROCESS_REAPED, child)
     # A child with no exit of its own went down with the container.
     if exited is None or exited.signal == "SIGKILL":
         return "killed"
-    return "reaped" if reaped and (reaped.detail == APP or trace.source == "probe") else "zombie"
+    # If an init process had to reap it after its parent had gone, it was left as a zombie.
+    return "reaped" if reaped and reaped.detail in (APP, parent) else "zombie"
 
 
 def count_children(trace: Trace) -> dict[str, int]:
@@ -97,3 +99,7 @@ def flush_result(trace: Trace) -> str | None:
 def exit_code(trace: Trace) -> int | None:
     exited = trace.first(Kind.CONTAINER_EXITED, POD)
     return exited.value if exited else None
+
+
+def was_killed(trace: Trace) -> bool:
+    return exit_code(trace) == linux.exit_code("SIGKILL")

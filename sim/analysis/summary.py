@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from sim.analysis import outcomes
-from sim.analysis.headline import headline_of
+from sim.analysis.headline import Headline, headline_of
 from sim.trace.events import POD, Kind
 from sim.trace.trace import Trace
 from sim.units import to_seconds
@@ -13,7 +13,11 @@ from sim.units import to_seconds
 
 def summarize(trace: Trace) -> dict[str, Any]:
     """Times are scenario seconds, or None for what never happened."""
-    headline = headline_of(trace)
+    return summary_of(trace, headline_of(trace))
+
+
+def summary_of(trace: Trace, headline: Headline) -> dict[str, Any]:
+    """The same summary, for a caller that has already judged the run."""
     summary = {
         "source": trace.source,
         "scenario": trace.scenario.name,

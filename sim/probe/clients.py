@@ -4,9 +4,9 @@ whether the server has read a request, or left it in a queue."""
 from collections.abc import Iterator
 from itertools import islice
 
-from sim.analysis.probe.view import ALLOWANCE
+from sim.analysis.probe.observations import ALLOWANCE
+from sim.probe.deferred_events import DeferredEvent
 from sim.probe.port import Port
-from sim.probe.sighting import Sighting
 from sim.real.client import Connection
 from sim.real.clock import Clock
 from sim.real.proxies import Proxies
@@ -67,15 +67,17 @@ class Clients:
             elif not self._open_at_kill.get("idle"):  # it is idle again, and the kill may come before the next look
                 self._open_at_kill = self._open_at_kill | {"idle": 1}
 
-    def sightings(self, signalled_at: Micros, alive_until: Micros, killed_at: Micros | None) -> Iterator[Sighting]:
+    def deferred_events(
+        self, signalled_at: Micros, alive_until: Micros, killed_at: Micros | None
+    ) -> Iterator[DeferredEvent]:
         if announced := [at for at in self._last_answers if at > signalled_at]:
-            yield Sighting(min(*announced, max(alive_until, signalled_at)), Kind.CLOSE_ANNOUNCED)
+            yield DeferredEvent(min(*announced, max(alive_until, signalled_at)), Kind.CLOSE_ANNOUNCED)
         if closed := [at for at in self._idle_closed if signalled_at < at < alive_until]:
-            yield Sighting(closed[0], Kind.IDLE_CONNECTIONS_CLOSED)
+            yield DeferredEvent(closed[0], Kind.IDLE_CONNECTIONS_CLOSED)
         for at, counts in ((signalled_at, self._open_at_signal), (killed_at, self._open_at_kill)):
             for kind, count in counts.items():
                 if count and at is not None:
-                    yield Sighting(at, Kind.CONNECTIONS_OPEN, detail=kind, value=count)
+                    yield DeferredEvent(at, Kind.CONNECTIONS_OPEN, detail=kind, value=count)
 
 
 def name_the_end(request: Request, signalled_at: Micros) -> None:

@@ -5,20 +5,17 @@ report = run_trials(server, {"pod.grace": "3s"})
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from msgspec.structs import replace
 
-from sim.analysis.checks import CHECKS, failed_checks
-from sim.analysis.headline import headline_of
-from sim.analysis.probe.findings import FAULTS, Finding, findings_of
-from sim.analysis.probe.view import View
-from sim.analysis.verdict import Verdict
+from sim.analysis.probe.observations import Observations
 from sim.errors import located
 from sim.message import Message
 from sim.probe import trials
 from sim.probe.control import Control, run_control
 from sim.probe.limits import make_room
+from sim.probe.report import Report, Result
 from sim.probe.server import Server
 from sim.probe.trials import CONTROL, NAMES, TRIALS
 from sim.reading.names import choose
@@ -29,59 +26,15 @@ from sim.trace.trace import Trace
 OnProgress = Callable[[str, float, float], object]  # the trial that runs, the trials done, and how many there are
 
 
-class Result(NamedTuple):
-    name: str
-    trace: Trace | None  # None if it was not run
-    untested: Message | None = None  # why it could not answer its question
-    findings: Sequence[Finding] = ()
-
-    @property
-    def verdict(self) -> Verdict:
-        if self.findings or (self.trace and failed_checks(self.trace)):
-            return "fail"
-        return "untested" if self.untested else "pass"
-
-    @property
-    def outcome(self) -> str:
-        """The verdict, with a pass that lost something told from one that did not."""
-        return headline_of(self.trace).outcome if self.trace and self.verdict == "pass" else self.verdict
-
-
-class Report(NamedTuple):
-    server: Server
-    scenario: Scenario
-    control: Control
-    results: list[Result]
-
-    @property
-    def verdict(self) -> Verdict:
-        verdicts = {result.verdict for result in self.results}
-        return "fail" if "fail" in verdicts else "pass" if "pass" in verdicts else "untested"
-
-    @property
-    def outcome(self) -> str:
-        lossy = any(result.outcome == "lossy" for result in self.results)
-        return "lossy" if lossy and self.verdict == "pass" else self.verdict
-
-    @property
-    def findings(self) -> dict[str, tuple[Finding, list[str]]]:
-        """Each once, as it first showed, with the trials in which it did."""
-        found: dict[str, tuple[Finding, list[str]]] = {}
-        for result in self.results:
-            for finding in result.findings:
-                found.setdefault(finding.name, (finding, []))[1].append(result.name)
-        return {name: found[name] for name in FAULTS if name in found}
-
-
 def run_scenario(server: Server, scenario: Scenario, on_progress: OnProgress = lambda *_: None) -> Report:
     """A control run, and then the scenario's pod, routing, traffic and signals."""
     scenario = trials.around_the_app(scenario)
     control = _begin(server, [scenario], lambda: on_progress(CONTROL, 0, 1))
     trace = _stop(server, scenario, lambda share: on_progress(scenario.name, share, 1))
-    view = View(trace)
-    tested = view.running_at(view.signalled_at) or any(each.sent_at > view.signalled_at for each in trace.requests)
+    seen = Observations(trace)
+    tested = seen.running_at(seen.signalled_at) or any(each.sent_at > seen.signalled_at for each in trace.requests)
     lack = None if tested else Message("evidence.requests.none-in-flight")
-    return Report(server, scenario, control, [Result(scenario.name, trace, lack, findings_of(trace))])
+    return Report(server, scenario, control, [Result(scenario.name, trace, lack)])
 
 
 def run_trials(
@@ -108,7 +61,7 @@ def run_trials(
         else:
             advance(0)
             trace = _stop(server, scenario, advance, TRIALS[name].silent)
-            results[name] = Result(name, trace, TRIALS[name].lacks(View(trace)), findings_of(trace))
+            results[name] = Result(name, trace, TRIALS[name].lacks(Observations(trace)))
     return Report(server, base, control, list(results.values()))
 
 
@@ -129,7 +82,6 @@ def _reason_to_skip(name: str, server: Server, earlier: dict[str, Result]) -> Me
     if TRIALS[name].needs_duration and not server.sets_duration:
         return Message("evidence.trial.no-gap", gap="{ms}")
     for trial, check in TRIALS[name].pointless_after:
-        trace = earlier[trial].trace if trial in earlier else None
-        if trace and CHECKS[check](trace).verdict == "fail":
+        if trial in earlier and check in earlier[trial].failures:
             return Message("evidence.trial.pointless", trial=trial, check=check)
     return None

@@ -8,12 +8,12 @@ from functools import cached_property
 
 from sim.errors import Unsupported
 from sim.message import Message
+from sim.probe.admission import Admission
 from sim.probe.clients import Clients, name_the_end
-from sim.probe.door import Door
-from sim.probe.family import Family
+from sim.probe.deferred_events import DeferredEvent, as_entries
 from sim.probe.process import Process
 from sim.probe.server import Server, filled
-from sim.probe.sighting import Sighting, as_entries
+from sim.probe.server_processes import ServerProcesses
 from sim.protocol.kubelet import kill_time, run_hook
 from sim.real.clock import Clock, eventually
 from sim.real.journal import Seen
@@ -54,10 +54,10 @@ class _Stop:
         self._process, self._scenario, self._clock = process, scenario, clock
         port, container = process.port, process.container
         target = Target(port.sockets.port, self._path_of, process.ready_path, port.sockets.port, port.find_host)
-        self._family = Family(container.pid, port.holders)
-        self._pod = pod = Supervisor(scenario, clock, container, target, self._family.name_of)
-        self._clients, self._knocker = Clients(port, pod.proxies, clock), process.client(clock)
-        self._door = Door(port, self._knocker, process.ready_path)
+        self._processes = ServerProcesses(container.pid, port.holders)
+        self._pod = pod = Supervisor(scenario, clock, container, target, self._processes.name_of)
+        self._clients, self._poller = Clients(port, pod.proxies, clock), process.client(clock)
+        self._admission = Admission(port, self._poller, process.ready_path)
         self._signal_due = run_hook(scenario.pod.grace, pod.plan.pre_stop, scenario.pod.pre_stop_fails_after).ends_at
         self._kill_due = kill_time(scenario.pod.grace, self._signal_due, self._signal_due)
 
@@ -84,13 +84,13 @@ class _Stop:
         while time.monotonic() < self._zero:
             self._look()
             await asyncio.sleep(_BETWEEN_LOOKS)
-        self._family.scan(self._pod.tree)
+        self._processes.scan(self._pod.tree)
         self._look()
         self._process.require_running()
 
     async def delete(self, on_progress: OnProgress) -> None:
         self._pod.announce()
-        helpers = asyncio.gather(self._watch(on_progress), self._knock())
+        helpers = asyncio.gather(self._watch(on_progress), self._poll_readiness())
         await asyncio.gather(self._pod.delete(), helpers)
 
     async def _watch(self, on_progress: OnProgress) -> None:
@@ -99,16 +99,16 @@ class _Stop:
             self._look()
             on_progress(min(1, self._clock.now() / self._kill_due))
 
-    async def _knock(self) -> None:
+    async def _poll_readiness(self) -> None:
         exited = self._pod.kubelet.exited
         await eventually(lambda: exited.is_set() or self._clock.now() >= self._signal_due)
-        await self._door.knock(until=exited)
+        await self._admission.poll_readiness(until=exited)
 
     def _look(self) -> None:
         signalled = self._clock.zero is not None and self._clock.now() >= self._signal_due
         self._clients.look(signalled=signalled, killed=self._pod.kubelet.killed)
-        self._family.look(self._pod.tree, self._clock.now())
-        self._door.look()
+        self._processes.look(self._pod.tree, self._clock.now())
+        self._admission.look()
 
     def _time_of(self, *kinds: Kind) -> Micros | None:
         events = (entry.event for entry in self._pod.entries if isinstance(entry, Seen))
@@ -121,13 +121,13 @@ class _Stop:
             request.work = request.work if self._process.server.sets_duration else 0
             name_the_end(request, signalled_at)
         alive_until = killed_at or exited_at - _LAST_BREATH
-        sightings = [
-            *([] if self._process.knows_readiness else [Sighting(0, Kind.READINESS_UNKNOWN)]),
-            *self._door.sightings(requests, alive_until),
-            *self._clients.sightings(signalled_at, alive_until, killed_at),
-            *self._family.sightings(self._pod.entries, exited_at),
+        deferred = [
+            *([] if self._process.knows_readiness else [DeferredEvent(0, Kind.READINESS_UNKNOWN)]),
+            *self._admission.deferred_events(requests, alive_until),
+            *self._clients.deferred_events(signalled_at, alive_until, killed_at),
+            *self._processes.deferred_events(self._pod.entries, exited_at),
         ]
-        return self._pod.trace("probe", as_entries(sightings, self._clock))
+        return self._pod.trace("probe", as_entries(deferred, self._clock))
 
     def _require_sound(self, signalled_at: Micros | None) -> Micros:
         """What goes wrong before any signal, or on a machine that stalls, proves nothing about the shutdown."""
@@ -142,5 +142,5 @@ class _Stop:
         return signalled_at
 
     def close(self) -> None:
-        self._knocker.close()
+        self._poller.close()
         self._pod.close()

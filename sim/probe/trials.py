@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
-from sim.analysis.probe.view import View
+from sim.analysis.probe.observations import Observations
 from sim.errors import InputError, located
 from sim.message import Message
 from sim.plan import Plan
@@ -21,7 +21,7 @@ LEAST_LAG, MOST_LAG, GRACE_TO_LAG = SECOND // 2, 5 * SECOND, 6
 
 class Trial(NamedTuple):
     build: Callable[[Scenario, Micros], Scenario]  # from the user's settings, and the time of the stop signal
-    lacks: Callable[[View], Message | None]  # what was missing for it to test anything
+    lacks: Callable[[Observations], Message | None]  # what was missing for it to test anything
     # It could add nothing once the server has failed this check in that trial.
     pointless_after: tuple[tuple[str, str], ...] = ()
     needs_duration: bool = False
@@ -78,32 +78,32 @@ def _second_signal(base: Scenario, signal_at: Micros) -> Scenario:
     )
 
 
-def _lacks_work(view: View) -> Message | None:
-    return None if view.running_at(view.signalled_at) else Message("evidence.requests.none-in-flight")
+def _lacks_work(seen: Observations) -> Message | None:
+    return None if seen.running_at(seen.signalled_at) else Message("evidence.requests.none-in-flight")
 
 
-def _lacks_long_work(view: View) -> Message | None:
-    if any(each.traffic == "long" and each.end != "completed" for each in view.accepted):
+def _lacks_long_work(seen: Observations) -> Message | None:
+    if any(each.traffic == "long" and each.end != "completed" for each in seen.accepted):
         return None
     return Message("evidence.trial.no-long-request")
 
 
-def _lacks_arrivals(view: View) -> Message | None:
-    return None if view.trace.requests else Message("evidence.routing.none-came")
+def _lacks_arrivals(seen: Observations) -> Message | None:
+    return None if seen.trace.requests else Message("evidence.routing.none-came")
 
 
-def _lacks_keep_alive(view: View) -> Message | None:
-    if view.open_at_the_signal("idle") or any(each.reused for each in view.running_at(view.signalled_at)):
+def _lacks_keep_alive(seen: Observations) -> Message | None:
+    if seen.open_at_the_signal("idle") or any(each.reused for each in seen.running_at(seen.signalled_at)):
         return None
     return Message("evidence.trial.no-keep-alive")
 
 
-def _lacks_silent(view: View) -> Message | None:
-    return None if view.open_at_the_signal("silent") else Message("evidence.trial.closed-early")
+def _lacks_silent(seen: Observations) -> Message | None:
+    return None if seen.open_at_the_signal("silent") else Message("evidence.trial.closed-early")
 
 
-def _lacks_drain(view: View) -> Message | None:
-    if view.second_signal and view.running_at(view.second_signal.at):
+def _lacks_drain(seen: Observations) -> Message | None:
+    if seen.second_signal and seen.running_at(seen.second_signal.at):
         return None
     return Message("evidence.trial.none-at-second-signal")
 

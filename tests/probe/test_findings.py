@@ -9,7 +9,7 @@ from sim.analysis.causes import why
 from sim.analysis.checks import failed_checks, run_checks
 from sim.analysis.outcomes import child_ends
 from sim.analysis.probe.findings import FAULTS, findings_of
-from sim.analysis.probe.view import View
+from sim.analysis.probe.observations import Observations
 from sim.probe.stop import stop_once
 from sim.probe.trials import TRIALS, base_of, scenario_of
 from sim.real import proc
@@ -123,7 +123,7 @@ def test_a_server_gets_the_findings_for_its_faults_and_no_others(traces, case):
 def test_each_finding_has_a_case_in_which_it_fires_and_a_real_test_in_which_it_does_not(traces, name):
     assert any(name in case[2].split() for case in CASES.values())
     trace, trial = traces(SOUND[name]), CASES[SOUND[name]][1]
-    assert TRIALS[trial].lacks(View(trace)) is None
+    assert TRIALS[trial].lacks(Observations(trace)) is None
     assert name not in found(trace)
 
 

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import sim
+from sim.analysis.vantage import vantage_of
 from sim.errors import InputError, located
 from sim.reading.files import SHIPPED
 from sim.reading.ledger import note_input, note_output
@@ -62,7 +63,7 @@ def saved_trace(source: str) -> Path | None:
 
 def scenario_of(trace: Trace) -> Scenario:
     """Return the scenario to run again on the model. A probe's is refused, because its service is only defaults."""
-    if trace.source == "probe":
+    if not vantage_of(trace).model_applies:
         raise InputError("cli.error.probe-trace")
     return trace.scenario
 

@@ -65,7 +65,7 @@ def command(
     played = None if source is None else report.results[0]
     try:
         if junit:
-            write_whole(junit, records.scenario_junit(played) if played else records.trials_junit(report))
+            write_whole(junit, records.scenario_junit(report) if played else records.trials_junit(report))
         if save:
             session.save_traces(report, save)
     finally:  # a full disk must not cost the report too

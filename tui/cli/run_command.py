@@ -5,7 +5,8 @@ from typing import Annotated
 import typer
 
 import sim
-from sim.analysis.checks import failed_checks
+from sim.analysis.headline import headline_of
+from sim.analysis.summary import summary_of
 from sim.errors import InputError, located
 from sim.scenario.schema import Scenario
 from sim.trace.trace import Trace
@@ -34,11 +35,12 @@ def command(
     trace = run_for_real(loaded, 1 if speed is None else speed) if real else sim.simulate(loaded)
     if save:
         sim.save_trace(trace, save)
+    headline = headline_of(trace)
     if as_json:
-        print_json(sim.summarize(trace))
+        print_json(summary_of(trace, headline))
     else:
-        print_run(trace)
-    if failed_checks(trace):
+        print_run(trace, headline)
+    if headline.outcome == "fail":
         raise typer.Exit(status.FAILED)
 
 

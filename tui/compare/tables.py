@@ -3,7 +3,6 @@
 from collections import Counter
 
 from sim.analysis.compare import Comparison
-from sim.analysis.compare.checks import is_unseen
 from sim.analysis.compare.differences import Side, difference_of
 from sim.analysis.compare.pairs import Pair, Status
 from sim.analysis.outcomes import child_ends, count_requests, exit_code, job_outcomes
@@ -52,11 +51,9 @@ def _ends(result: Comparison) -> list[Line]:
     runs = result.a, result.b
     codes = [[Span("–" if code is None else str(code))] for code in map(exit_code, runs)]
     lines = [row(say("compare.exit-code"), codes[0], APART if "exit-code" in apart else _SAME, codes[1])]
-    lost = [count_requests(run) for run in runs]
     if result.pairs:
-        sign = _SAME if lost[0] == lost[1] else APART if result.counts["differs"] else CLOSE
-        a, b = ([Span(say("compare.lost", **counts))] for counts in lost)
-        lines.append(row(say("word.requests"), a, sign, b))
+        a, b = ([Span(say("compare.lost", **count_requests(run)))] for run in runs)
+        lines.append(row(say("word.requests"), a, SIGNS[result.request_status], b))
     for topic, name, ends_of in (("job", "jobs", _job_ends), ("child", "children", child_ends)):
         a, b = (_counted(Counter(ends_of(run).values())) for run in runs)
         if a or b:
@@ -80,11 +77,10 @@ def _counted(ends: Counter[str]) -> Line:
 
 def _checks(result: Comparison) -> list[Line]:
     """Each run's own verdicts, so that one which a close call tipped stays in sight."""
-    apart = {each.subject for each in result.others if each.topic == "check"}
     lines = []
     for name, (a, b) in result.own_verdicts.items():
-        sign = _SAME if a == b else UNKNOWN if is_unseen(result.a, result.b, (a, b)) else CLOSE
-        lines.append(row(name, outcome(Side(a)), APART if name in apart else sign, outcome(Side(b))))
+        status = result.check_status(name)
+        lines.append(row(name, outcome(Side(a)), UNKNOWN if status == "unseen" else SIGNS[status], outcome(Side(b))))
     return lines
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from sim.analysis.headline import headline_of
+from sim.analysis.headline import Headline
 from sim.trace.trace import Trace
 from tui.kit.marks import MARKS
 from tui.text import language, say
@@ -30,8 +30,8 @@ def _counted_as(name: str) -> str:
     return say({"in_flight": "lane.in-flight", "retried": "replay.of-them-retried"}.get(name, f"word.{name}"))
 
 
-def render(template: str, trace: Trace, **values: Any) -> str:
-    scenario, headline = trace.scenario, headline_of(trace)
+def render(template: str, trace: Trace, headline: Headline, **values: Any) -> str:
+    scenario = trace.scenario
     markup = _templates.get_template(template).render(
         values,
         title=title_of(scenario) or scenario.name,

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from typing import Any
 
 from sim.analysis.causes import why
-from sim.analysis.checks import run_checks
+from sim.analysis.headline import headline_of
 from sim.analysis.lanes import timeline_of
 from sim.analysis.narration import describe, key_moments, narrate
 from sim.trace.requests import ENDS, Request
@@ -38,16 +38,17 @@ def page(trace: Trace, dark: bool = False) -> str:
         }
         for moment in moments
     ]
-    checks = run_checks(trace)
+    headline = headline_of(trace)
     return render(
         "page.html",
         trace,
+        headline,
         drawing=drawing,
         dark=dark,
         counted=[(name, MARKS["running" if name == "in_flight" else name]) for name in counted],
         story=[(show_time(event.at), say(describe(event))) for event in story],
-        checks=checks,
-        causes={name: why(trace, name) for name, check in checks.items() if check.verdict == "fail"},
+        checks=headline.checks,
+        causes={name: why(trace, name) for name in headline.named("fail")},
         show_time=show_time,
         shown=len(shown),
         total=len(trace.requests),

@@ -2,6 +2,7 @@
 
 from rich.cells import cell_len
 
+from sim.analysis.headline import headline_of
 from sim.analysis.lanes import timeline_of
 from sim.analysis.outcomes import count_requests
 from sim.trace.requests import ENDS
@@ -22,6 +23,7 @@ def slide(trace: Trace, dark: bool = False) -> str:
     return render(
         "slide.svg",
         trace,
+        headline_of(trace),
         drawing=drawing,
         lanes_at=round(100 + (_ROOM - drawing.height) / 2),
         heading=heading,

@@ -1,15 +1,12 @@
 """The report in the terminal."""
 
-from collections import Counter
-
 from rich.console import Console
 from rich.text import Text
 
-from sim.analysis.headline import headline_of
 from sim.analysis.probe.findings import Finding
 from sim.plan import Plan
-from sim.probe.run import Report, Result
-from sim.probe.trials import CONTROL, NAMES
+from sim.probe.report import Report, Result
+from sim.probe.trials import NAMES
 from sim.units import show_time
 from tui.kit.lines import Span, glyph, hanging, to_text
 from tui.kit.marks import GREEN, GREY
@@ -28,30 +25,29 @@ def print_trials(report: Report) -> None:
     lag = show_time(max(Plan(report.scenario).propagation))
     about = say("probe.heading", port=report.server.port, signal=pod.stop_signal, grace=show_time(pod.grace), lag=lag)
     out.print(Text.assemble((report.server.program, "bold"), (about, GREY)), end="\n\n")
-    _print_trial(out, "pass", CONTROL, words.control_line(report))
-    for result in report.results:
-        _print_trial(out, result.outcome, result.name, words.result_line(result))
-        if causes := [finding.name for finding in result.findings] or list(words.failures(result)):
+    for result in report.with_control:
+        _print_trial(out, result.outcome, result.name, words.result_line(report, result))
+        if causes := [finding.name for finding in result.findings] or list(result.failures):
             _print(out, [Span(" " * 21)], ", ".join(causes), GREY)
     out.print()
     _print_findings(out, report, name_trials=True)
-    verdicts = Counter(["pass", *(result.verdict for result in report.results)])  # the control is the first
+    verdicts = report.tally
     tally = say("probe.tally", failed=verdicts["fail"], passed=verdicts["pass"], untested=verdicts["untested"])
     out.print(marked(report.outcome, _with_findings(report, tally)), style="bold")
 
 
 def print_scenario(report: Report, result: Result) -> None:
-    out, trace = console(), result.trace
-    assert trace
+    out, trace, headline = console(), result.trace, result.headline
+    assert trace and headline
     out.print(heading(trace), end="\n\n")
-    for table in (timeline(trace), counts(trace), checks(trace)):
+    for table in (timeline(trace), counts(trace), checks(headline)):
         out.print(table)
         out.print()
     _print_findings(out, report, name_trials=False)
     if result.verdict == "untested":
         line = say("probe.nothing-tested", reason=result.untested)
     else:
-        line = verdict_line(headline_of(trace))
+        line = verdict_line(headline)
     out.print(marked(result.outcome, line), style="bold")
 
 
@@ -67,8 +63,8 @@ def _print_trial(out: Console, verdict: str, name: str, line: str) -> None:
 def _print_findings(out: Console, report: Report, *, name_trials: bool) -> None:
     for finding, trials in report.findings.values():
         _print_finding(out, finding, trials[0] if name_trials else "")
-    for number, note in enumerate(words.untested(report)):
-        _print(out, _label("" if number else say("probe.label.untested")), note, GREY)
+    for number, note in enumerate(report.untested):
+        _print(out, _label("" if number else say("probe.label.untested")), say(note), GREY)
     out.print()
 
 

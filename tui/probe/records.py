@@ -5,43 +5,39 @@ from collections.abc import Sequence
 from typing import Any
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-import sim
-from sim.analysis.checks import run_checks
 from sim.analysis.probe.findings import Finding
-from sim.probe.run import Report, Result
+from sim.analysis.summary import summary_of
+from sim.probe.report import Report, Result
 from sim.probe.trials import CONTROL
 from sim.units import to_seconds
 from tui.probe import words
 from tui.text import say
 
-_WORST_FIRST = ("fail", "pass", "untested")
 _NOT_IN_XML = {0xFFFE: "\ufffd", 0xFFFF: "\ufffd"}  # `say` has dealt with the control characters
 
 
 def scenario_data(report: Report, result: Result) -> dict[str, Any]:
-    assert result.trace
-    return sim.summarize(result.trace) | _verdict(report)
+    assert result.trace and result.headline
+    return summary_of(result.trace, result.headline) | _verdict(report)
 
 
 def trials_data(report: Report) -> dict[str, Any]:
-    control = {"name": CONTROL, "verdict": "pass", "evidence": words.control_line(report), "findings": []}
-    trials: list[dict[str, Any]] = [control | {"summary": None}, *map(_trial, report.results)]
-    checks: dict[str, dict[str, str]] = {}
-    for trial in trials:
-        for name, check in (trial["summary"] or {"checks": {}})["checks"].items():
-            if name not in checks or _WORST_FIRST.index(check["verdict"]) < _WORST_FIRST.index(checks[name]["verdict"]):
-                checks[name] = check | {"trial": trial["name"]}
+    trials = [_trial(report, result) for result in report.with_control]
+    checks = {
+        name: {"verdict": check.verdict, "evidence": str(check.evidence), "trial": trial}
+        for name, (check, trial) in report.checks.items()
+    }
     grace = to_seconds(report.scenario.pod.grace)
     return {"source": "probe", "grace": grace, "trials": trials, "checks": checks} | _verdict(report)
 
 
-def _trial(result: Result) -> dict[str, Any]:
+def _trial(report: Report, result: Result) -> dict[str, Any]:
     return {
         "name": result.name,
         "verdict": result.verdict,
-        "evidence": words.result_line(result),
+        "evidence": words.result_line(report, result),
         "findings": [finding.name for finding in result.findings],
-        "summary": result.trace and sim.summarize(result.trace),
+        "summary": result.trace and result.headline and summary_of(result.trace, result.headline),
     }
 
 
@@ -52,26 +48,26 @@ def _verdict(report: Report) -> dict[str, Any]:
         | {"level": words.level_of(finding).name, "trials": trials}
         for name, (finding, trials) in report.findings.items()
     ]
-    return {"verdict": report.verdict, "findings": findings, "untested": words.untested(report)}
+    return {"verdict": report.verdict, "findings": findings, "untested": list(map(say, report.untested))}
 
 
 def trials_junit(report: Report) -> str:
     """One test case for each trial."""
-    cases = [_case(CONTROL)]
-    for result in report.results:
-        failed = [f"{name}: {evidence}" for name, evidence in words.failures(result).items()]
+    cases = []
+    for result in report.with_control:
+        failed = [f"{name}: {say(check.evidence)}" for name, check in result.failures.items()]
         details = "\n\n".join(["\n".join(failed), *map(_in_full, result.findings)]).strip()
         seconds = to_seconds(result.trace.end) if result.trace else 0
-        cases.append(_case(result.name, result.verdict, words.result_line(result), details, seconds))
+        cases.append(_case(result.name, result.verdict, words.result_line(report, result), details, seconds))
     return _suite(cases)
 
 
-def scenario_junit(result: Result) -> str:
+def scenario_junit(report: Report) -> str:
     """One test case for each check, and one for each finding."""
-    assert result.trace
-    checks = [_case(name, check.verdict, say(check.evidence)) for name, check in run_checks(result.trace).items()]
+    control, result = report.with_control
+    checks = [_case(name, check.verdict, say(check.evidence)) for name, check in result.checks.items()]
     findings = [_case(each.name, "fail", say(each.evidence.text), _in_full(each)) for each in result.findings]
-    return _suite([_case(CONTROL), *checks, *findings])
+    return _suite([_case(control.name, control.verdict), *checks, *findings])
 
 
 def error_junit(problem: str) -> str:
@@ -83,7 +79,7 @@ def _in_full(finding: Finding) -> str:
     return "\n".join([f"{finding.name}: {say(finding.words('title'))}", *parts])
 
 
-def _case(name: str, verdict: str = "pass", message: str = "", details: str = "", seconds: float | None = 0) -> Element:
+def _case(name: str, verdict: str, message: str = "", details: str = "", seconds: float | None = 0) -> Element:
     case = Element("testcase", classname="gracelab.probe", name=name, time=f"{seconds or 0:.3f}")
     if tag := {"fail": "failure", "untested": "skipped", "error": "error"}.get(verdict):
         SubElement(case, tag, message=message).text = details

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import sim
 from sim.errors import GracelabError, InputError
-from sim.probe.run import OnProgress, Report
+from sim.probe.report import Report
+from sim.probe.run import OnProgress
 from sim.reading.files import write_whole
 from sim.reading.ledger import note_output
 from tui.kit.output import progress
@@ -61,9 +62,9 @@ def protect_traces(place: Path | None, names: Collection[str]) -> None:
 
 def save_traces(report: Report, place: Path) -> None:
     paths = _trace_paths(place, [result.name for result in report.results])
-    for name, trace, *_ in report.results:
-        if trace:
-            sim.save_trace(trace, paths[name])
+    for result in report.results:
+        if result.trace:
+            sim.save_trace(result.trace, paths[result.name])
 
 
 def _trace_paths(place: Path, names: Collection[str]) -> dict[str, Path]:

@@ -1,11 +1,10 @@
 """The sentences that all three forms of the report share."""
 
-from sim.analysis.checks import run_checks
 from sim.analysis.outcomes import count_requests, exit_code
 from sim.analysis.probe.findings import FAULTS, Finding
 from sim.course.catalogue import levels_for
 from sim.course.level import Level
-from sim.probe.run import Report, Result
+from sim.probe.report import Report, Result
 from sim.trace.events import POD, Kind
 from sim.trace.requests import ENDS
 from sim.units import show_time
@@ -30,15 +29,12 @@ def explained(finding: Finding) -> dict[str, str]:
     }
 
 
-def control_line(report: Report) -> str:
-    return say("probe.control", count=report.control.answered)
-
-
-def result_line(result: Result) -> str:
+def result_line(report: Report, result: Result) -> str:
     """How the server ended and what its clients lost, or why the trial says nothing."""
-    trace = result.trace
-    if trace is None or result.verdict == "untested":
+    if result.verdict == "untested":
         return say(result.untested or "word.untested")
+    if (trace := result.trace) is None:  # only the control passes without a trace
+        return say("probe.control", count=report.control.answered)
     counts, at = count_requests(trace), show_time(trace.time_of(Kind.CONTAINER_EXITED, POD) or 0)
     killed = trace.first(Kind.SIGKILL_SENT, POD)
     ended = say("probe.ended.killed", at=at) if killed else say("probe.ended.exited", code=exit_code(trace), at=at)
@@ -46,19 +42,3 @@ def result_line(result: Result) -> str:
         say("probe.ended.count", n=counts[end], end=say(f"word.{end}")) for end in (*ENDS, "retried") if counts[end]
     ]
     return say("probe.ended.with-requests", ended=ended, ends=say("probe.ended.comma").join(ends)) if ends else ended
-
-
-def failures(result: Result) -> dict[str, str]:
-    checks = run_checks(result.trace) if result.trace else {}
-    return {name: say(check.evidence) for name, check in checks.items() if check.verdict == "fail"}
-
-
-def untested(report: Report) -> list[str]:
-    notes = [say("probe.untested.inside")]
-    if not report.server.sets_duration:
-        notes.append(say("probe.untested.no-duration"))
-    elif not report.control.takes_its_time:
-        notes.append(say("probe.untested.duration-ignored"))
-    if report.server.ready is None:
-        notes.append(say("probe.untested.readiness", path=report.control.ready_path))
-    return notes

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from sim.analysis.history import Thread
 from sim.analysis.outcomes import ChildEnd, child_ends
+from sim.analysis.vantage import vantage_of
 from sim.trace.events import Kind
 from sim.trace.processes import ProcessState, ProcessTable, ThreadState
 from tui.kit.lines import FAINT, MUTED, Line, Span, clip, glyph
@@ -77,7 +78,9 @@ class Signals(Tab[str | Thread]):
 
     def find_items(self) -> Sequence[str | Thread]:
         table = ProcessTable(self.playhead.process_events)
-        if self.trace.source == "probe":  # A probe watches from outside, so it cannot see system calls or handler runs.
+        if not vantage_of(
+            self.trace
+        ).sees_inside:  # A probe watches from outside, so it cannot see system calls or handler runs.
             return [name for name, process in table.items() if process.actions]
         items: list[str | Thread] = []
         for name, process in table.items():
@@ -104,7 +107,7 @@ class Signals(Tab[str | Thread]):
             return label + _thread(process.threads[name], _half(width))
         actions = "  ".join(say(f"replay.action.{how}", signal=signal) for signal, how in process.actions.items())
         dispositions = Span(clip(actions or say("replay.action.none"), 2 * _half(width) - 1) + " ", MUTED)
-        pending = Span("?", MUTED) if self.trace.source == "probe" else _pending(process.pending)
+        pending = _pending(process.pending) if vantage_of(self.trace).sees_inside else Span("?", MUTED)
         return [label[0], label[1]._replace(style="bold"), dispositions, pending]
 
 

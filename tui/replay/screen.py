@@ -14,6 +14,7 @@ from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
 import sim
+from sim.analysis.vantage import vantage_of
 from sim.errors import InputError
 from sim.reading.files import write_whole
 from sim.scenario.schema import Scenario
@@ -116,7 +117,7 @@ class ReplayScreen(Viewer):
 
         The service in a probe's scenario holds only defaults. It does not describe the user's server.
         """
-        if probe := self.trace.source == "probe":
+        if probe := not vantage_of(self.trace).model_applies:
             self.tell(_PROBLEM, say("whatif.probe"))
         return probe
 

@@ -6,6 +6,7 @@ from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
+from sim.analysis.vantage import vantage_of
 from sim.trace.state import Moment
 from sim.trace.trace import Trace
 from sim.units import Micros
@@ -60,9 +61,9 @@ class Viewer(Player):
         self.lanes = Lanes(self.playhead, self.playhead.moment)
         self.tabs = Tabs(self.playhead, self.lanes)
         self.budget = BudgetBar(trace.scenario, self.playhead.timeline.end)
-        self.hints = KeyHints(*worded(PROBE_HINTS if trace.source == "probe" else HINTS))
+        self.hints = KeyHints(*worded(HINTS if vantage_of(trace).model_applies else PROBE_HINTS))
         # Nothing is known of a probed server's limits, so it has no budget to show.
-        self.set_class(trace.source == "probe", "probe")
+        self.set_class(not vantage_of(trace).model_applies, "probe")
         if moment is None:
             self.welcome()
 

@@ -16,6 +16,7 @@ from sim.analysis.causes import Link, why
 from sim.analysis.checks import CHECKS
 from sim.analysis.history import Subject, history
 from sim.analysis.outcomes import child_ends
+from sim.analysis.vantage import vantage_of
 from sim.trace.events import Kind
 from sim.trace.requests import Request
 from sim.trace.state import Moment
@@ -81,7 +82,7 @@ class WhyScreen(ModalScreen[Answer]):
 
     def on_mount(self) -> None:
         trace, asked = self._trace, self._asked
-        if asked is not None and trace.source != "probe" and is_harmed(trace, asked):
+        if asked is not None and vantage_of(trace).model_applies and is_harmed(trace, asked):
             self._advice = [say("whatif.why.trying")]
             size = size_of(trace.scenario) * USUAL_ATTEMPTS
             run_work(self, say("kit.running"), size, partial(find_fix, trace, asked), self._found)

@@ -6,8 +6,7 @@ from rich.text import Text
 
 from sim.analysis import outcomes
 from sim.analysis.causes import Link, why
-from sim.analysis.checks import run_checks
-from sim.analysis.headline import headline_of
+from sim.analysis.headline import Headline
 from sim.analysis.narration import describe, key_moments
 from sim.trace.trace import Trace
 from sim.units import show_time
@@ -18,13 +17,13 @@ from tui.text import say
 from tui.text.labels import fix_lines, source_of, title_of, verdict_line
 
 
-def print_run(trace: Trace) -> None:
+def print_run(trace: Trace, headline: Headline) -> None:
     out = console()
-    for part in (heading(trace), timeline(trace), counts(trace), checks(trace)):
+    for part in (heading(trace), timeline(trace), counts(trace), checks(headline)):
         out.print(part, end="")
         out.print("\n" if isinstance(part, Text) else "")
-    print_causes(out, trace)
-    headline = headline_of(trace)
+    if headline.outcome == "fail":
+        print_causes(out, trace)
     out.print(marked(headline.outcome, verdict_line(headline)), style="bold")
 
 
@@ -64,10 +63,10 @@ def counts(trace: Trace) -> RenderableType:
     return table
 
 
-def checks(trace: Trace) -> RenderableType:
+def checks(headline: Headline) -> RenderableType:
     table = Table.grid(padding=(0, 2))
     table.add_column(no_wrap=True)
-    for name, check in run_checks(trace).items():
+    for name, check in headline.checks.items():
         table.add_row(
             marked(check.verdict, name), say(check.evidence), style=GREY if check.verdict == "untested" else ""
         )

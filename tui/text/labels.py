@@ -64,7 +64,7 @@ def verdict_line(headline: Headline, *, brief: bool = False) -> str:
         losses = say("word.losses.flush", rest=losses)
     key = "fails" if failed else "no-check-fails" if headline.findings else "passes"
     line = say(f"word.verdict-line.{key}", count=failed, losses=losses)
-    return say("probe.with-findings", count=headline.findings, rest=line) if headline.findings else line
+    return say("probe.with-findings", count=len(headline.findings), rest=line) if headline.findings else line
 
 
 def fix_lines(before: Trace, fix: "Fix") -> list[str]:

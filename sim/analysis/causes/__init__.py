@@ -7,7 +7,8 @@ that looks at the trace, gives a link or two, and hands over to the next questio
 from sim.analysis.causes import app, work
 from sim.analysis.causes.links import Chain, Link, fact, happened, setting
 from sim.analysis.checks import CHECKS
-from sim.analysis.probe import causes as probe_causes
+from sim.analysis.outcomes import was_killed
+from sim.analysis.vantage import vantage_of
 from sim.reading.names import choose
 from sim.trace.events import POD, Kind
 from sim.trace.requests import Request
@@ -22,8 +23,8 @@ Subject = Request | str
 
 def why(trace: Trace, subject: Subject) -> list[Link]:
     """The effect comes first. What went well has a short chain with no setting at its end."""
-    subject = resolve(trace, subject)
-    return list(probe_causes.chain(trace, subject) if trace.source == "probe" else _chain(trace, subject))
+    chain = vantage_of(trace).chain or _chain
+    return list(chain(trace, resolve(trace, subject)))
 
 
 def resolve(trace: Trace, subject: Subject) -> Subject:
@@ -57,7 +58,7 @@ def _check(trace: Trace, name: str) -> Chain:
     elif check.witness is not None:
         yield from _chain(trace, check.witness)
     elif name == "exit-in-time":
-        yield from app.ended(trace) if app.was_killed(trace) else app.exited_late(trace)
+        yield from app.ended(trace) if was_killed(trace) else app.exited_late(trace)
     elif name == "cleanup-once":
         yield from app.began_again(trace)
     elif not trace.first(Kind.SHUTDOWN_BEGAN):

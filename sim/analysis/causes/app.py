@@ -1,16 +1,11 @@
 """Questions about the app: why it ended as it did, why it was still there, and why it never began to stop."""
 
-from sim import linux
 from sim.analysis.causes.links import Chain, Link, fact, happened, setting
-from sim.analysis.outcomes import exit_code
+from sim.analysis.outcomes import was_killed
 from sim.protocol.runtimes import reactions
 from sim.trace.events import APP, POD, Event, Kind
 from sim.trace.trace import Trace
 from sim.units import NEVER, show_time
-
-
-def was_killed(trace: Trace) -> bool:
-    return exit_code(trace) == linux.exit_code("SIGKILL")
 
 
 def left_in_order(trace: Trace) -> bool:

@@ -11,12 +11,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from sim.analysis.compare.checks import Verdicts, differing_checks, verdicts_of, verdicts_without_close_calls
+from sim.analysis.compare.checks import Verdicts, differing_checks, is_unseen, verdicts_of, verdicts_without_close_calls
 from sim.analysis.compare.close_calls import excuse_close_calls
 from sim.analysis.compare.differences import Difference, Times, difference_of, exit_codes, parts_at
 from sim.analysis.compare.doubts import Doubt, find_doubts
 from sim.analysis.compare.drain import excuse_longer_drain
 from sim.analysis.compare.pairs import Pair, Status, pair_up
+from sim.analysis.outcomes import count_requests
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND, SECOND, Micros
 
@@ -64,6 +65,22 @@ class Comparison:
         """Those that fail in one run only, and would not without the close calls."""
         one_sided = (name for name, both in self.own_verdicts.items() if both.count("fail") == 1)
         return [name for name in one_sided if self.verdicts[name].count("fail") != 1]
+
+    def check_status(self, name: str) -> Status | Literal["unseen"]:
+        """How a check's two verdicts relate. They are "close" if only close calls set them apart."""
+        if any(each.topic == "check" and each.subject == name for each in self.others):
+            return "differs"
+        both = self.own_verdicts[name]
+        if both[0] == both[1]:
+            return "same"
+        return "unseen" if is_unseen(self.a, self.b, both) else "close"
+
+    @cached_property
+    def request_status(self) -> Status:
+        """How the two runs' counts of requests relate."""
+        if count_requests(self.a) == count_requests(self.b):
+            return "same"
+        return "differs" if self.counts["differs"] else "close"
 
     @property
     def difference_count(self) -> int:

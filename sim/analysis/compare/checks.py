@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from sim.analysis.checks import Verdict, run_checks
 from sim.analysis.compare.differences import Difference, Side
 from sim.analysis.compare.pairs import EXCUSED, Pair
+from sim.analysis.vantage import vantage_of
 from sim.trace.trace import Trace
 from sim.units import NEVER
 
@@ -30,7 +31,8 @@ def verdicts_without_close_calls(a: Trace, b: Trace, pairs: list[Pair]) -> Verdi
 
 def is_unseen(a: Trace, b: Trace, both: tuple[Verdict, Verdict]) -> bool:
     """A probe stands outside the server, so a check that it left untested may have gone either way."""
-    return any(run.source == "probe" and seen == "untested" for run, seen in zip((a, b), both, strict=True))
+    sides = zip((a, b), both, strict=True)
+    return any(verdict == "untested" and not vantage_of(run).sees_inside for run, verdict in sides)
 
 
 def differing_checks(a: Trace, b: Trace, verdicts: Verdicts) -> Iterator[Difference]:

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from sim.analysis.compare.pairs import Pair
 from sim.analysis.outcomes import child_ends, exit_code, job_outcomes
+from sim.analysis.vantage import vantage_of
 from sim.trace.events import POD, Event, Kind
 from sim.trace.requests import Request
 from sim.trace.trace import Trace
@@ -66,7 +67,7 @@ class Times:
 
     def __init__(self, a: Trace, b: Trace, tolerance: Micros, slack: Micros, drain_moved: bool) -> None:
         self._runs, self._tolerance, self._slack, self._drain_moved = (a, b), tolerance, slack, drain_moved
-        self._from_outside = "probe" in (a.source, b.source)
+        self._from_outside = not (vantage_of(a).sees_inside and vantage_of(b).sees_inside)
         self._drained = [run.time_of(Kind.DRAINED) or 0 for run in self._runs]
 
     def events(self) -> Iterator[Difference]:

@@ -9,6 +9,7 @@ from sim.analysis.checks import CHECKS
 from sim.analysis.compare.checks import is_unseen
 from sim.analysis.compare.differences import Times
 from sim.analysis.outcomes import count_requests
+from sim.analysis.vantage import vantage_of
 from sim.scenario.settings import differences
 from sim.trace.events import APP, POD, Kind
 from sim.trace.trace import Trace
@@ -42,7 +43,7 @@ def find_doubts(result: "Comparison") -> Iterator[Doubt]:
     # At a high speed the tolerance is seconds long, and can hide a whole step of the shutdown.
     if result.tolerance > SECOND and any(Times(a, b, SECOND, result.slack, result.drain_moved).events()):
         yield Doubt("coarse")
-    if any(run.source == "probe" and not _had_traffic(run) for run in (a, b)):
+    if any(not vantage_of(run).sees_inside and not _had_traffic(run) for run in (a, b)):
         yield Doubt("idle")
 
 

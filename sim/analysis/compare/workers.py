@@ -13,7 +13,7 @@ from sim.trace.requests import Request
 from sim.units import NEVER, Micros
 
 
-class Spans:
+class Intervals:
     """Stretches of time. Those that overlap are joined."""
 
     def __init__(self) -> None:
@@ -34,7 +34,7 @@ class Workers:
     def __init__(self, pairs: list[Pair], slack: Micros, tolerance: Micros) -> None:
         self._pairs, self._slack, self._tolerance = pairs, slack, tolerance
         # For each run: when a displaced request held a worker there, and none in the other run.
-        self._held = Spans(), Spans()
+        self._held = Intervals(), Intervals()
 
     def count_in(self, pair: Pair) -> None:
         """Note the time for which a displaced request held a worker in one run only."""

@@ -1,36 +1,39 @@
 """The checks that must be put differently when nobody can look into the app. The others hold as they are."""
 
 from collections.abc import Callable
+from functools import partial
 
-from sim.analysis.probe.view import View
+from sim.analysis.checks import judge_exit
+from sim.analysis.probe.observations import Observations
 from sim.analysis.verdict import Check, judge_share
 from sim.message import Message
 from sim.trace.events import Kind
+from sim.trace.trace import Trace
 from sim.units import show_time
 
 
-def signal_delivered(view: View) -> Check:
-    signal, at = view.signal, show_time(view.signalled_at)
-    if view.stop is None:
+def signal_delivered(seen: Observations) -> Check:
+    signal, at = seen.signal, show_time(seen.signalled_at)
+    if seen.stop is None:
         return Check("untested", Message("evidence.signal.not-sent"))
-    if view.unheard:
+    if seen.unheard:
         return Check("fail", Message("evidence.signal.no-shutdown", signal=signal, at=at))
-    if view.died_at_once or (view.left_behind and not view.first_sign):
+    if seen.died_at_once or (seen.left_behind and not seen.first_sign):
         return Check("fail", Message("evidence.signal.died", signal=signal, at=at))
-    if view.first_sign:
-        return Check("pass", Message("evidence.signal.showed-leaving", at=show_time(view.first_sign.at)))
-    if view.sigkilled:
+    if seen.first_sign:
+        return Check("pass", Message("evidence.signal.showed-leaving", at=show_time(seen.first_sign.at)))
+    if seen.sigkilled:
         return Check("untested", Message("evidence.signal.no-sign"))
-    if view.gone_at_once and not view.running_at(view.signalled_at):
+    if seen.gone_at_once and not seen.running_at(seen.signalled_at):
         return Check("untested", Message("evidence.signal.left-at-once"))
-    return Check("pass", Message("evidence.signal.left-by-itself", at=show_time(view.ended_at)))
+    return Check("pass", Message("evidence.signal.left-by-itself", at=show_time(seen.ended_at)))
 
 
-def readiness_failed(view: View) -> Check:
-    failed = view.trace.first(Kind.READINESS_FAILED)
-    green_until = failed.at if failed else view.ended_at
-    if green_until - view.signalled_at > view.at_once:
-        if view.trace.first(Kind.READINESS_UNKNOWN):  # a path for work rightly answers on through routing lag
+def readiness_failed(seen: Observations) -> Check:
+    failed = seen.trace.first(Kind.READINESS_FAILED)
+    green_until = failed.at if failed else seen.ended_at
+    if green_until - seen.signalled_at > seen.at_once:
+        if seen.trace.first(Kind.READINESS_UNKNOWN):  # a path for work rightly answers on through routing lag
             return Check("untested", Message("evidence.readiness.path-unknown"))
         return Check("fail", Message("evidence.readiness.stayed-ready", at=show_time(green_until)))
     if failed:
@@ -38,59 +41,64 @@ def readiness_failed(view: View) -> Check:
     return Check("untested", Message("evidence.readiness.gone-too-soon"))
 
 
-def admission_closed(view: View) -> Check:
-    if late := view.admitted_to_the_end:
+def admission_closed(seen: Observations) -> Check:
+    if late := seen.admitted_to_the_end:
         wording = Message("evidence.admission.open-to-the-end", count=len(late))
         return Check("fail", wording, late[-1])
-    if view.closed:
-        at = show_time(view.closed.at)
-        if late := view.admitted_after_closing:
+    if seen.closed:
+        at = show_time(seen.closed.at)
+        if late := seen.admitted_after_closing:
             wording = Message("evidence.admission.accepted-after", at=at, count=len(late))
             return Check("fail", wording, late[0])
         return Check("pass", Message("evidence.admission.no-new-connection", at=at))
-    if view.unheard and view.kill:
+    if seen.unheard and seen.kill:
         return Check("fail", Message("evidence.admission.never-closed"))
     return Check("untested", Message("evidence.admission.too-little-came"))
 
 
-def requests_settled(view: View) -> Check:
-    if cut := view.cut:
+def requests_settled(seen: Observations) -> Check:
+    if cut := seen.cut:
         return Check("fail", Message("evidence.requests.cut-off", count=len(cut)), cut[0])
-    if view.running_at(view.signalled_at):
+    if seen.running_at(seen.signalled_at):
         return Check("pass", Message("evidence.requests.answered"))
     return Check("untested", Message("evidence.requests.none-in-flight"))
 
 
-def drain_sufficed(view: View) -> Check:
+def drain_sufficed(seen: Observations) -> Check:
     """The server's deadline is hidden, but its answers are not. No deadline could save work that outlasts the grace."""
-    grace = view.trace.scenario.pod.grace
-    cancelled = [each for each in view.given_up if each.end == "cancelled" and each.work < grace]
+    grace = seen.trace.scenario.pod.grace
+    cancelled = [each for each in seen.given_up if each.end == "cancelled" and each.work < grace]
     if cancelled:
-        return judge_share(view.trace, cancelled)
-    draining = view.running_at(view.signalled_at)
-    if view.drained and draining and not view.given_up:
+        return judge_share(seen.trace, cancelled)
+    draining = seen.running_at(seen.signalled_at)
+    if seen.drained and draining and not seen.given_up:
         return Check("pass", Message("evidence.drain.ended-none"))
     return Check("untested", Message("evidence.drain.unseen"))
 
 
-def cleanup_once(view: View) -> Check:
+def cleanup_once(seen: Observations) -> Check:
     """How often a cleanup begins is hidden. Whether the drain survives the repeat is not."""
-    second = view.second_signal
+    second = seen.second_signal
     if second is None:
         return Check("untested", Message("evidence.cleanup.no-second-signal"))
     at = show_time(second.at)
-    if cut := [each for each in view.cut_by_second_signal if each.end == "reset"]:
+    if cut := [each for each in seen.cut_by_second_signal if each.end == "reset"]:
         return Check("fail", Message("evidence.cleanup.cut-off", at=at, count=len(cut)), cut[0])
-    if view.kill or not view.drained or not view.running_at(second.at):
+    if seen.kill or not seen.drained or not seen.running_at(second.at):
         return Check("untested", Message("evidence.cleanup.no-drain", at=at))
     return Check("pass", Message("evidence.cleanup.drain-went-on", at=at))
 
 
-def unseen(_: View) -> Check:
+def exit_in_time(seen: Observations) -> Check:
+    """A user's server may exit with any code, 137 too, so only a SIGKILL that was sent counts as one."""
+    return judge_exit(seen.trace, killed=seen.sigkilled)
+
+
+def unseen(_: Observations) -> Check:
     return Check("untested", Message("evidence.unseen"))
 
 
-FROM_OUTSIDE: dict[str, Callable[[View], Check]] = {
+_CHECKS: dict[str, Callable[[Observations], Check]] = {
     "signal-delivered": signal_delivered,
     "readiness-failed": readiness_failed,
     "admission-closed": admission_closed,
@@ -99,4 +107,12 @@ FROM_OUTSIDE: dict[str, Callable[[View], Check]] = {
     "dependencies-last": unseen,
     "jobs-safe": unseen,
     "cleanup-once": cleanup_once,
+    "exit-in-time": exit_in_time,
 }
+
+
+def _judge(name: str, trace: Trace) -> Check:
+    return _CHECKS[name](Observations(trace))
+
+
+FROM_OUTSIDE = {name: partial(_judge, name) for name in _CHECKS}

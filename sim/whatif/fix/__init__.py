@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sim.analysis.causes import Subject, resolve, why
 from sim.analysis.checks import CHECKS, failed_checks
 from sim.analysis.outcomes import child_ends, job_outcomes
+from sim.analysis.vantage import vantage_of
 from sim.errors import InputError
 from sim.model.pod import simulate
 from sim.scenario.settings import change
@@ -29,7 +30,7 @@ def find_fix(trace: Trace, subject: Subject, on_progress: Callable[[float, float
     `on_progress(done, total)` is called before each step, and may raise to stop the search.
     """
     subject = resolve(trace, subject)
-    if trace.source == "probe" or not is_harmed(trace, subject):
+    if not vantage_of(trace).model_applies or not is_harmed(trace, subject):
         return None
     before = trace if trace.source == "model" else simulate(trace.scenario)
     failing = failed_checks(before)

@@ -15,7 +15,7 @@ AT_ONCE = 400 * MILLISECOND
 _SIGNS_OF_LEAVING = (Kind.ADMISSION_CLOSED, Kind.READINESS_FAILED, Kind.CLOSE_ANNOUNCED)
 
 
-class View:
+class Observations:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.stop, self.kill = trace.first(Kind.STOP_SIGNAL_SENT, POD), trace.first(Kind.SIGKILL_SENT, POD)

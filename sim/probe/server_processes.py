@@ -9,8 +9,8 @@ from pathlib import Path
 import psutil
 
 from sim import linux
-from sim.analysis.probe.view import ALLOWANCE
-from sim.probe.sighting import Sighting
+from sim.analysis.probe.observations import ALLOWANCE
+from sim.probe.deferred_events import DeferredEvent
 from sim.real import proc
 from sim.real.journal import Entry, Seen
 from sim.real.tree import ProcessTree
@@ -24,7 +24,7 @@ _WITH_THE_CONTAINER = 10 * MILLISECOND
 _SCAN_AT_MOST_EVERY, _SHARE_OF_THE_TIME = 0.25, 0.02
 
 
-class Family:
+class ServerProcesses:
     """The app is the process that listens, or the nearest one above all that do. Those above it are wrappers."""
 
     def __init__(self, main: int, listening: set[int]) -> None:
@@ -71,7 +71,7 @@ class Family:
             elif time.monotonic() - self._zombie_since.setdefault(name, time.monotonic()) > ALLOWANCE / SECOND:
                 self._lingering.add(name)
 
-    def sightings(self, entries: list[Entry], exited_at: Micros) -> Iterator[Sighting]:
+    def deferred_events(self, entries: list[Entry], exited_at: Micros) -> Iterator[DeferredEvent]:
         """A parent may reap and exit between two looks, so only a zombie that was seen to linger counts as one."""
         events = [entry.event for entry in entries if isinstance(entry, Seen)]
         parents = {each.subject: each.detail for each in events if each.kind is Kind.PROCESS_STARTED}
@@ -83,7 +83,7 @@ class Family:
             if exited.value is None and name not in self._reaped and exited.at > exited_at - _WITH_THE_CONTAINER:
                 exited.signal, exited.value = "SIGKILL", linux.exit_code("SIGKILL")
             if name in self._reaped or (name not in self._lingering and exited.signal != "SIGKILL"):
-                yield Sighting(self._reaped.get(name, exited.at), Kind.PROCESS_REAPED, name, parents[name] or APP)
+                yield DeferredEvent(self._reaped.get(name, exited.at), Kind.PROCESS_REAPED, name, parents[name] or APP)
 
 
 def _line_from(main: int, pid: int) -> list[int]:

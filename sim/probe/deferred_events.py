@@ -8,7 +8,7 @@ from sim.trace.events import APP, Event, Kind
 from sim.units import Micros
 
 
-class Sighting(NamedTuple):
+class DeferredEvent(NamedTuple):
     at: Micros
     kind: Kind
     subject: str = APP
@@ -16,12 +16,12 @@ class Sighting(NamedTuple):
     value: int | None = None
 
 
-def as_entries(sightings: list[Sighting], clock: Clock) -> list[Seen]:
+def as_entries(events: list[DeferredEvent], clock: Clock) -> list[Seen]:
     """As the app's own journal would have had them. Each follows whatever else happened in its microsecond."""
     return [
         Seen(
             (clock.zero or 0) + clock.on_the_wall(at + 1) - clock.on_the_wall(1) / 2,
             Event(Author.APP + number * len(Author), at, kind, subject, detail=detail, value=value),
         )
-        for number, (at, kind, subject, detail, value) in enumerate(sightings)
+        for number, (at, kind, subject, detail, value) in enumerate(events)
     ]

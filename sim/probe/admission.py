@@ -5,27 +5,27 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from sim.analysis.probe.view import ALLOWANCE
+from sim.analysis.probe.observations import ALLOWANCE
+from sim.probe.deferred_events import DeferredEvent
 from sim.probe.port import Port
-from sim.probe.sighting import Sighting
 from sim.real.client import Answer, Client
 from sim.trace.events import Kind
 from sim.trace.requests import Request
 from sim.units import NEVER, Micros
 
-_BETWEEN_KNOCKS = 0.05  # seconds
+_BETWEEN_POLLS = 0.05  # seconds
 
 
-class Knock(NamedTuple):
+class Poll(NamedTuple):
     at: Micros
     answer: Answer
 
 
-class Door:
+class Admission:
     def __init__(self, port: Port, client: Client, ready_path: str) -> None:
         self._port, self._client, self._ready_path = port, client, ready_path
         self._closed_at: Micros | None = None
-        self._knocks: list[Knock] = []
+        self._polls: list[Poll] = []
 
     def look(self) -> None:
         if self._port.find_host():
@@ -33,17 +33,17 @@ class Door:
         elif self._closed_at is None:
             self._closed_at = self._client.clock.now()
 
-    async def knock(self, until: asyncio.Event) -> None:
+    async def poll_readiness(self, until: asyncio.Event) -> None:
         """Ask for readiness, one request at a time. These are no traffic, and stay out of the trace."""
         while not until.is_set():
-            await asyncio.sleep(_BETWEEN_KNOCKS)
+            await asyncio.sleep(_BETWEEN_POLLS)
             at = self._client.clock.now()
             answer, _ = await self._client.get(self._ready_path)
-            self._knocks.append(Knock(at, answer))
+            self._polls.append(Poll(at, answer))
 
-    def sightings(self, requests: list[Request], alive_until: Micros) -> Iterator[Sighting]:
+    def deferred_events(self, requests: list[Request], alive_until: Micros) -> Iterator[DeferredEvent]:
         """Two states follow from their definitions: not ready yet admitting is QUIESCING, and after that DRAINING."""
-        failed = list(takewhile(lambda knock: knock.answer.end != "completed", reversed(self._knocks)))[::-1]
+        failed = list(takewhile(lambda poll: poll.answer.end != "completed", reversed(self._polls)))[::-1]
         unanswered = [each.at for each in failed if each.answer.status is None and each.answer.at - each.at > ALLOWANCE]
         closed = [] if self._closed_at is None else [self._closed_at]
         unready = [each.at for each in failed if each.answer.status] + unanswered + closed
@@ -56,9 +56,9 @@ class Door:
         ]
         at, way = min(ways, default=(NEVER, ""))
         if (unready_at := min(unready, default=NEVER)) < alive_until:
-            yield Sighting(unready_at, Kind.READINESS_FAILED)
+            yield DeferredEvent(unready_at, Kind.READINESS_FAILED)
             if unready_at < at:
-                yield Sighting(unready_at, Kind.STATE_ENTERED, detail="QUIESCING")
+                yield DeferredEvent(unready_at, Kind.STATE_ENTERED, detail="QUIESCING")
         if at < alive_until:
-            yield Sighting(at, Kind.ADMISSION_CLOSED, detail=way)
-            yield Sighting(at, Kind.STATE_ENTERED, detail="DRAINING")
+            yield DeferredEvent(at, Kind.ADMISSION_CLOSED, detail=way)
+            yield DeferredEvent(at, Kind.STATE_ENTERED, detail="DRAINING")

@@ -129,6 +129,6 @@ def _refuse_unless_started(what: str, number: int, program: str) -> None:
         raise NoNamespace("error.real.no-namespace", reason=os.strerror(number))
     if what == "failed":
         error = InputError if number in (errno.ENOENT, errno.EACCES, errno.ENOEXEC, errno.ENOTDIR) else Unsupported
-        raise error("cannot start {program}: {reason}", program=program, reason=os.strerror(number))
+        raise error("error.real.cannot-start", program=program, reason=os.strerror(number))
     if what == "lost":
         raise Unsupported("error.real.cannot-start", program=program, reason="the launcher died")

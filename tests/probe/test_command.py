@@ -87,7 +87,7 @@ def test_a_scenario_is_printed_with_its_checks_and_findings(gracelab, tmp_path):
     result = gracelab("probe", scenario, *words_for(faulty("dependencies-first")))
     assert result.status == 1
     assert "– jobs-safe" in result.out and "gracelab learn dependencies-last" in result.out
-    assert result.out.endswith("1 finding; no check fails; 4 of 4 lost\n")
+    assert result.out.endswith("1 finding; no check fails; of 4 requests, 0 cut off, 4 failed\n")
 
 
 def test_a_path_with_no_ms_works_and_says_what_it_leaves_untested(gracelab):

@@ -38,7 +38,7 @@ docs: .venv/dev-installed
 	$(BIN)/python docs/make_pictures.py
 
 # Records a real kubelet and real proxies again, and holds the model to the fresh recordings. It is run by hand,
-# never in CI. The fixtures are replaced only with REPLACE=yes. See docs/recordings.md.
+# never in CI. The fixtures are replaced only with REPLACE=yes. See docs/contributor/testing.md.
 record: .venv/dev-installed
 	tests/recorder/run.sh all
 	RECORDINGS=.recorder/recordings $(BIN)/pytest -q tests/model/test_kubelet_recordings.py tests/model/test_proxy_recordings.py

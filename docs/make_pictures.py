@@ -11,6 +11,7 @@ from rich.cells import cell_len
 
 import sim
 from sim.lab import load_lab
+from tui.home.screen import HomeScreen
 from tui.kit.app import GracelabApp
 from tui.lab.screen import LabScreen
 from tui.replay.screen import ReplayScreen
@@ -21,14 +22,27 @@ CELL_WIDTH = 12.2
 MID_DRAIN = ["]"] * 7
 
 
+def home():
+    """The home screen plays by itself. Here it rests on the finished run, so that the picture is always the same."""
+    screen = HomeScreen(sim.simulate(sim.load("interview")))
+
+    def rest(seconds):
+        screen.playhead.go(screen.playhead.end)
+        screen.redraw()
+
+    screen.advance = rest
+    return screen
+
+
 def replay(name):
     return lambda: ReplayScreen(sim.simulate(sim.load(name)))
 
 
 # The language, the screen, the terminal's size, and the keys to press.
 PICTURES = {
+    "home": ("en", home, (80, 24), []),
+    "home.zh": ("zh", home, (80, 24), []),
     "replay": ("en", replay("interview"), (124, 32), MID_DRAIN),
-    "replay.zh": ("zh", replay("interview"), (124, 32), MID_DRAIN),
     "why": ("en", replay("shell-pid1"), (100, 28), ["end", "enter"]),
     "lab": ("en", lambda: LabScreen(load_lab("two-slots")), (100, 24), ["right"] * 6),
 }

@@ -1,4 +1,4 @@
-"""Follows a guide as its reader would: `follow("grace-budget.md", tmp_path)`.
+"""Follows a guide as its reader would: `follow("operator/grace-budget.md", tmp_path)`.
 
 - A fenced block with `title="NAME"` after its language is saved as that file.
 - In a `console` block, each `$ ` line is run by the shell, in order. It must exit with 0, or with N if it ends in

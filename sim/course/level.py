@@ -1,4 +1,4 @@
-"""What a level file holds. docs/course.md describes it for teachers."""
+"""What a level file holds. docs/reference/course.md describes it for teachers."""
 
 from pathlib import Path
 from typing import Annotated, Any, Literal

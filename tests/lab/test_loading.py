@@ -71,7 +71,7 @@ def test_a_saved_lab_loads_as_it_was(tmp_path_factory, seed, title):
 
 
 def test_the_manuals_example_gives_the_result_that_it_shows(tmp_path):
-    manual = (Path(__file__).parents[2] / "docs/lab.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/reference/lab.md").read_text(encoding="utf-8")
     blocks = dict(re.findall(r"```(\w+)\n(.*?)```", manual, re.DOTALL))
     (path := tmp_path / "example.toml").write_text(blocks["toml"])
     assert run_lab(load_lab(path)).result() == json.loads(blocks["json"])

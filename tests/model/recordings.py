@@ -1,4 +1,4 @@
-"""Where the recordings of a real kubelet and real proxies are. docs/recordings.md describes them."""
+"""Where the recordings of a real kubelet and real proxies are. docs/reference/recordings.md describes them."""
 
 import json
 import os

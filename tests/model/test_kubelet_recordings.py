@@ -102,7 +102,7 @@ def assert_stopped_alike(recording, who, trace, subject, late_by):
 def test_every_recording_is_accounted_for():
     inputs = {file.stem: read_recording("kubelet", file.stem)["inputs"] for file in FOLDER.glob("kubelet/*.json")}
     assert inputs == CASES
-    # docs/recordings.md states these numbers.
+    # docs/reference/recordings.md states these numbers.
     assert [len(kind) for kind in (AGREEING, BEGAN_LATE, DELETED_TWICE, TWO_SIDECARS)] == [33, 3, 5, 3]
 
 

@@ -36,7 +36,7 @@ def until(condition):
 
 def test_the_guide_works_as_written(tmp_path):
     (tmp_path / "docs").symlink_to(DOCS)
-    follow("probe.md", tmp_path)
+    follow("operator/test-your-server.md", tmp_path)
 
 
 def test_trials_give_json_junit_traces_and_an_exit_status(gracelab, tmp_path):

@@ -1,4 +1,4 @@
-"""The model against real processes. It prints every figure in the section "Agreement" of docs/real.md.
+"""The model against real processes. It prints every figure in docs/reference/agreement.md.
 
 python -m tests.real.agreement                             # all of the sets below; about ten minutes
 python -m tests.real.agreement built-in [COUNT [FIRST]]

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Records what a real kubelet and real proxies do. It is run by hand: see docs/recordings.md.
+# Records what a real kubelet and real proxies do. It is run by hand: see docs/contributor/testing.md.
 #
 # The recorders start a cluster's servers, which expect to own the machine. So each recorder runs as an unprivileged
 # user, in new user, network, mount, PID, cgroup, UTS and IPC namespaces, with loopback as its only network.

@@ -93,4 +93,4 @@ def test_input_past_the_limits_is_refused_under_a_cap_on_memory_and_time(tmp_pat
 
 
 def test_the_manual_page_can_be_followed(tmp_path):
-    follow("import.md", tmp_path)
+    follow("reference/import.md", tmp_path)

@@ -1,4 +1,4 @@
-"""Two runs side by side: whether they agree, and where they part. docs/compare.md gives the rules.
+"""Two runs side by side: whether they agree, and where they part. docs/reference/compare.md gives the rules.
 
 The requests are matched (`pairs`), and those that an inexact clock can account for are excused (`close_calls`,
 `drain`). What is left are the `differences`. Finding none is not yet agreement: `doubts` lists the reasons for which

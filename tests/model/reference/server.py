@@ -4,7 +4,7 @@ Every request is one SimPy process: it comes in, waits for a worker, works, and 
 ahead of time, so nothing needs correcting. The server's whole state is two lists, `running` and `waiting`, both in
 order of arrival. A waiting request is either accepted, or still in the kernel's backlog.
 
-This is slow, and is meant to be. It follows docs/model.md and imports none of the model's request path.
+This is slow, and is meant to be. It follows docs/reference/model.md and imports none of the model's request path.
 """
 
 from sim.model.clock import KILL

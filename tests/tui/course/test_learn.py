@@ -40,7 +40,9 @@ def test_every_chapter_and_suspect_has_its_words(language):
 
 
 def test_the_docs_say_which_levels_teach_each_topic():
-    stated = re.findall(r"^\| .* \| `(.+)` \| (.*) \|$", (DOCS / "levels.md").read_text(encoding="utf-8"), re.M)
+    stated = re.findall(
+        r"^\| .* \| `(.+)` \| (.*) \|$", (DOCS / "reference/levels.md").read_text(encoding="utf-8"), re.M
+    )
     assert dict(stated) == {
         topic: ", ".join(f"**{level.number}**" if level.cram else level.number for level in levels_for(topic))
         for topics in SYLLABUS.values()
@@ -48,12 +50,14 @@ def test_the_docs_say_which_levels_teach_each_topic():
     }
 
 
-@pytest.mark.parametrize("guide", ["course.md", "lesson-plan.md"])
+@pytest.mark.parametrize(
+    "guide", sorted([*DOCS.glob("learner/*.md"), *DOCS.glob("teacher/*.md")]), ids=lambda guide: guide.name
+)
 def test_a_guide_can_be_followed(guide, tmp_path, gracelab, monkeypatch):
     follow(guide, tmp_path)
     monkeypatch.chdir(tmp_path)
     # The commands that open a screen get as far as asking for a terminal.
-    screens = re.findall(r"^\$ gracelab (.*?) +# opens a screen$", (DOCS / guide).read_text(encoding="utf-8"), re.M)
+    screens = re.findall(r"^\$ gracelab (.*?) +# opens a screen$", guide.read_text(encoding="utf-8"), re.M)
     assert {gracelab(*command.split()).status for command in screens} == {3}
 
 

@@ -1,1 +1,1 @@
-"""Running the model again and again: trying a fix, sweeping a grid, tuning a budget."""
+"""Everything that runs the model again with something changed: interventions, fixes, sweeps and the tuner."""

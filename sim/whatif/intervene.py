@@ -12,7 +12,7 @@ from sim.units import MILLISECOND, Micros, show_time
 
 
 def takes_effect(now: Micros) -> Micros:
-    """The next whole millisecond. At `now` itself, the order of ties could put it before what has been seen."""
+    """Return the next whole millisecond. At `now` itself, a tie could put the act before what the user has seen."""
     return (now // MILLISECOND + 1) * MILLISECOND
 
 
@@ -27,7 +27,7 @@ def take_telemetry_down(trace: Trace, now: Micros) -> Scenario:
 
 
 def hang_child(trace: Trace, now: Micros, preferred: str = "") -> Scenario:
-    """The child named `preferred` if it still can hang, or else the first that can."""
+    """Hang the child named `preferred` if it can still hang, or else the first child that can."""
     children = [started.subject for started in trace.all(Kind.PROCESS_STARTED) if started.detail == APP]
     able = [
         child

@@ -52,7 +52,7 @@ def test_a_rare_slow_class_does_not_hide_behind_a_busy_one():
     # What is left of an exponential time is exponential again.
     drain = tuning.answer.scenario.service.drain_deadline / SECOND
     assert 0.035 < exp(-drain / 20) < 0.05
-    assert tuning.answer.proof.classes["export"].own_runs
+    assert tuning.answer.confirmation.classes["export"].own_runs
 
 
 def test_an_endless_tail_of_routing_lag_is_covered_to_stated_odds():
@@ -113,7 +113,7 @@ def test_an_app_that_dies_at_the_signal_fails_and_gets_a_sleep_as_a_stopgap():
 def test_a_fault_that_the_budget_leaves_is_reported():
     tuning = tuned("forgotten-children", SMALL | {"children.count": 2})
     assert "still-fails" in cautions(tuning)
-    assert (tuning.verdict, tuning.answer.proof.totals.failed_checks) == ("lossy", {"children-reaped": 20})
+    assert (tuning.verdict, tuning.answer.confirmation.totals.failed_checks) == ("lossy", {"children-reaped": 20})
 
 
 def test_held_keys_keep_their_values():
@@ -147,7 +147,7 @@ def test_confirmation_turns_down_a_search_that_was_wrong(monkeypatch):
     monkeypatch.setattr(Trials, "against_wait", lambda *_: None)
     tuning = tuned("routing-lag", SMALL | {"traffic.api.in_flight": 300}, "20%")
     assert tuning.set["pod.pre_stop"] == "3s"
-    assert tuning.answer.proof.seeds.start > 2 * SEEDS_APART
+    assert tuning.answer.confirmation.seeds.start > 2 * SEEDS_APART
 
 
 def test_an_app_that_serves_on_for_too_long_is_told_a_shorter_time():
@@ -216,7 +216,7 @@ def test_serving_on_empties_the_keep_alive_pools():
 def test_keep_alive_with_removal_by_readiness_has_an_answer():
     routing = {"routing.removed_by": "readiness", "routing.retry": "connect"}
     tuning = written(routing | {"traffic.api": {"rate": 5, "connection": "keep-alive"}}, "1%")
-    assert tuning.verdict in ("pass", "lossy") and tuning.answer.proof.classes["api"].sent > 500
+    assert tuning.verdict in ("pass", "lossy") and tuning.answer.confirmation.classes["api"].sent > 500
 
 
 def test_a_pool_that_can_run_out_is_not_measured_at_a_higher_rate():
@@ -230,7 +230,7 @@ def test_a_pool_that_can_run_out_is_not_measured_at_a_higher_rate():
 def test_a_wait_that_only_thins_the_losses_out_is_called_so():
     tuning = written({"traffic.peer": {"rate": 20, "duration": "200ms", "connection": "direct"}})
     assert tuning.verdict == "lossy" and "wait-thins" in cautions(tuning)
-    assert tuning.answer.proof.totals.failed_checks["routing-covered"] > 10
+    assert tuning.answer.confirmation.totals.failed_checks["routing-covered"] > 10
 
 
 @pytest.mark.parametrize("setup", brute_force.KEEP_ALIVE[::53] + brute_force.OTHERS[1:80:24])
@@ -241,14 +241,14 @@ def test_where_the_grid_has_a_safe_cell_there_is_a_safe_answer(setup):
 def test_a_rare_class_waits_for_the_workers_that_others_hold():
     busy = {"service.concurrency": 4, "traffic.batch": {"in_flight": 4, "duration": "20s"}}
     tuning = written(busy | {"traffic.rare": {"rate": 1e-5, "duration": "10s"}}, "5%")
-    assert tuning.set["service.drain_deadline"] == "30s" and tuning.answer.proof.classes["rare"].own_runs
+    assert tuning.set["service.drain_deadline"] == "30s" and tuning.answer.confirmation.classes["rare"].own_runs
 
 
 def test_a_rare_class_behind_a_queue_is_confirmed_by_plain_runs():
     api = {"rate": 6, "duration": {"mean": "500ms"}}
     tuning = written({"service.concurrency": 4, "traffic.api": api, "traffic.rare": {"rate": 0.02, "duration": "5s"}})
     rare = sweep(sim.change(tuning.given, tuning.set), {}, 800).cells[0].classes["rare"]
-    assert tuning.answer.proof.classes["rare"].own_runs and rare.lost_share.high < 0.1
+    assert tuning.answer.confirmation.classes["rare"].own_runs and rare.lost_share.high < 0.1
 
 
 @pytest.mark.parametrize("retry", [{"routing.retry": "status"}, {"routing.retry": "idempotent", **CUT}])
@@ -270,7 +270,7 @@ def test_a_search_that_runs_out_of_tries_does_not_claim_that_no_budget_exists(mo
 
 
 def test_a_deadline_that_cuts_is_not_counted_as_one_that_answers():
-    totals = written(RATE_ONLY | CUT, "30%").answer.proof.totals
+    totals = written(RATE_ONLY | CUT, "30%").answer.confirmation.totals
     assert totals.ways_lost()["cut_off"] == totals.requests.lost > 0 and totals.failed_checks["requests-settled"]
 
 

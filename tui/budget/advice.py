@@ -25,7 +25,7 @@ def print_tuning(out: Console, tuning: Tuning, sections: Iterable[Section]) -> N
     for section in sections:
         out.print(Text("\n" + section.title, "bold"))
         if section.code:
-            # Neither wrapped nor indented, so that it can be copied.
+            # The command is neither wrapped nor indented, so that it can be copied.
             out.print(Text(section.code, BLUE), soft_wrap=True)
         for part in _parts(section):
             out.print(Padding(part, (0, 0, 0, 2), expand=False))
@@ -76,7 +76,7 @@ def tuning_record(tuning: Tuning) -> Record:
 
 
 def _confirmation(answer: Answer) -> Record:
-    seeds, totals, classes = answer.proof
+    seeds, totals, classes = answer.confirmation
     rates = {"kill_rate_high": "killed", "lag_rate_high": "lag", "job_loss_rate_high": "job-lost"}
     return {
         "confidence": 0.95,

@@ -46,7 +46,7 @@ def print_sweep(out: Console, result: Sweep, metric: str) -> None:
 
 
 def print_marked(out: Console, outcome: str, text: Text) -> None:
-    """A line of a headline. Its mark, if it has one, stands in a margin of its own."""
+    """Print a line of a headline. Its mark, if it has one, stands in a margin of its own."""
     for place, line in enumerate(text.wrap(out, out.width - 2)):
         line.rstrip()
         out.print(Text.assemble(marked(outcome) if outcome and not place else " ", " ", line))

@@ -14,7 +14,7 @@ Format = Callable[[float, str], str]
 
 
 def amount(value: float, rounding: str = ROUND_HALF_UP) -> str:
-    """Three digits, or two below 1, and all that stand before the point."""
+    """Write three digits, or two for a number below 1, but always all that stand before the point."""
     exact = Decimal(f"{value:.7g}")
     last_digit = min(0, exact.adjusted() - (2 if value >= 1 else 1))
     return f"{exact.quantize(Decimal(1).scaleb(last_digit), rounding).normalize():,f}"
@@ -42,5 +42,5 @@ def bounded(estimate: Estimate, show: Format = amount) -> str:
 
 
 def as_typed(written: Any) -> str:
-    """A setting's value on one line, as `--set` takes it."""
+    """Write a setting's value on one line, as `--set` takes it."""
     return " ".join(printable(written if isinstance(written, str) else inline(written)).split())

@@ -10,7 +10,7 @@ from tui.text.labels import loss_counts, losses_line
 
 
 class HeadLine(NamedTuple):
-    outcome: str  # a key of MARKS, or empty for a line that explains the one before
+    outcome: str  # This is a key of MARKS, or empty for a line that explains the one before.
     text: str
 
 
@@ -40,7 +40,7 @@ def _no_answer(tuning: Tuning) -> str:
 
 
 def _harm(answer: Answer) -> Iterator[HeadLine]:
-    _, totals, classes = answer.proof
+    _, totals, classes = answer.confirmation
     if totals.requests.sent:
         losses = losses_line(totals.ways_lost(), totals.requests.sent)
         yield HeadLine("", say("budget.in-runs", runs=totals.runs, losses=losses))

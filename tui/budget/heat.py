@@ -58,7 +58,7 @@ class Heat:
         return METRICS[self.metric].show(value, ROUND_HALF_UP)
 
     def _shade(self, value: float) -> Span:
-        """By ratio, since losses differ by powers of ten."""
+        """Shade by ratio and not by difference, since losses differ by powers of ten."""
         if not value:
             return _NONE
         part = log(value / self._least) / log(self._most / self._least) if self._most > self._least else 1
@@ -85,7 +85,7 @@ class Heat:
             places = [row * len(self.columns) + column for column in columns]
             for line in range(tall):
                 written = line == (tall - 1) // 2
-                cells = [run for place in places for run in self._cell(place, place == chosen, width, written)]
+                cells = [span for place in places for span in self._cell(place, place == chosen, width, written)]
                 lines.append([self._label(self.rows[row] if written else "", "bold"), *cells])
         return lines
 
@@ -100,7 +100,7 @@ class Heat:
             Span(f" {self._show(self._values[place])} ", "bold" if chosen else ""),
             *([_KILLED] if self._cells[place].kill_rate.value else []),
         ]
-        line = [run._replace(action=f"choose({place})") for run in fit(line if written else line[:2], width)]
+        line = [span._replace(action=f"choose({place})") for span in fit(line if written else line[:2], width)]
         return restyled(line, BAND) if chosen else line
 
     def legend(self) -> Line:

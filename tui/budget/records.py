@@ -53,7 +53,7 @@ def cell_record(cell: Cell, replicas: int | None = None) -> Record:
 
 
 def sweep_csv(result: Sweep) -> str:
-    """A row for each cell, with its settings first."""
+    """Write a row for each cell, with its settings first."""
     records = [cell_record(cell, result.replicas) for cell in result.cells]
     rows = [record.pop("set") | dict(_flattened(record, "")) for record in records]
     columns = list(dict.fromkeys(name for row in rows for name in row))

@@ -10,7 +10,7 @@ from sim.units import NEVER, SECOND, Micros
 from sim.whatif.sweep.cell import Cell
 from sim.whatif.tune import Answer, Tuning
 from sim.whatif.tune.budgets import PRE_STOP
-from sim.whatif.tune.trials import MISS, SEEDS_APART, ClassProof
+from sim.whatif.tune.trials import MISS, SEEDS_APART, ConfirmedClass
 from tui.budget.cells import worst_classes
 from tui.budget.figures import at_most, bounded, percent, seconds
 from tui.text import say
@@ -44,13 +44,13 @@ def sections(tuning: Tuning, command: Sequence[str]) -> Iterator[Section]:
     yield Section(say("budget.title.assumed"), bullets=[say(each) for each in tuning.assumptions])
     if answer:
         changes = [word for key, value in answer.set.items() for word in ("--set", f"{key}={value}")]
-        seeds = ["--seed", str(answer.proof.seeds.start), "--runs", str(len(answer.proof.seeds))]
+        seeds = ["--seed", str(answer.confirmation.seeds.start), "--runs", str(len(answer.confirmation.seeds))]
         words = ["gracelab", "sweep", *map(printable, command), *changes, *seeds]
         yield Section(say("budget.title.check"), code=shlex.join(words))
 
 
 def kubernetes_yaml(tuning: Tuning, answer: Answer) -> str:
-    """Only numbers come from the scenario, so nothing needs quoting."""
+    """Only numbers come from the scenario, so nothing in the YAML needs quoting."""
     pod, sidecar = answer.scenario.pod, answer.scenario.sidecar
     lines = [
         f"spec:  # {say('budget.yaml.spec')}",
@@ -105,7 +105,7 @@ def _spending(answer: Answer) -> Iterator[list[str]]:
 
 
 def _evidence(tuning: Tuning, answer: Answer) -> Section:
-    seeds, totals, classes = answer.proof
+    seeds, totals, classes = answer.confirmation
     has = {"killed": True, "lag": bool(classes), "job-lost": answer.scenario.jobs.consumers > 0}
     rows = [
         [
@@ -116,22 +116,24 @@ def _evidence(tuning: Tuning, answer: Answer) -> Section:
         for mishap, applies in has.items()
         if applies
     ]
-    rows += [_class_row(name, proof) for name, proof in classes.items()]
+    rows += [_class_row(name, confirmation) for name, confirmation in classes.items()]
     attempt = (seeds.start - tuning.given.seed) // SEEDS_APART
     text = say("budget.evidence", runs=len(seeds), seed=seeds.start, limit=percent(tuning.max_loss))
     notes = [say("budget.raised", count=attempt - 1)] if attempt > 1 else []
-    notes += [say("budget.own-runs")] if any(proof.own_runs for proof in classes.values()) else []
+    notes += [say("budget.own-runs")] if any(confirmation.own_runs for confirmation in classes.values()) else []
     notes += [say("budget.unseen-bursts")] if classes else []
     head = ["", say("budget.column.seen"), say("budget.column.at-most")]
     return Section(say("budget.title.evidence"), text, head=head, rows=rows, bullets=notes)
 
 
-def _class_row(name: str, proof: ClassProof) -> list[str]:
-    label = say("budget.mishap.class", name=name) + (" †" if proof.own_runs else "")
-    if not proof.sent:
+def _class_row(name: str, confirmation: ConfirmedClass) -> list[str]:
+    label = say("budget.mishap.class", name=name) + (" †" if confirmation.own_runs else "")
+    if not confirmation.sent:
         return [label, say("budget.no-requests"), "–"]
-    seen = say("budget.of-requests", lost=proof.lost, sent=proof.sent, share=percent(proof.share.value))
-    return [label, seen, at_most(proof.share)]
+    seen = say(
+        "budget.of-requests", lost=confirmation.lost, sent=confirmation.sent, share=percent(confirmation.share.value)
+    )
+    return [label, seen, at_most(confirmation.share)]
 
 
 def _smaller(answer: Answer) -> Section:

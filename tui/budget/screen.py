@@ -24,7 +24,7 @@ from tui.text import say
 from tui.text.labels import losses_line
 
 _LABEL = 17
-_AROUND_ROWS = 8  # the lines of the heading, the tabs, the map's own heads and its legend
+_AROUND_ROWS = 8  # The heading, the tabs, the map's own heads and its legend take this many rows.
 
 
 class SweepScreen(Screen[None]):

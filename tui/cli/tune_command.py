@@ -29,7 +29,7 @@ def command(
     from sim.whatif.tune import tune
     from tui.budget import advice, headline, markdown, review
 
-    protect(report, scenario)
+    protect(report)
     given = open_scenario(scenario, assignments, seed)
     with worker_pool(workers) as pool, progress(say("budget.tuning")) as on_progress:
         tuning = tune(given, max_loss, hold or (), runs=runs, executor=pool, on_progress=on_progress)

@@ -8,7 +8,7 @@ from tui.text import say
 
 
 def opening_lines(playhead: Playhead, width: int) -> list[Line]:
-    lines = [*hanging([Span("   ")], say("replay.how-to-read"), width - 1), []]
+    lines = [*hanging([Span("   ")], say("replay.how-to-read"), width - 1, "bold"), []]
     for event in turning_points(playhead.trace):
         at = Span(f"{show_time(event.at):>9}  ", MUTED, f"screen.go({event.at}, {event.id})")
         lines += hanging([at], say(describe(event)), width - 1)

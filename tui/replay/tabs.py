@@ -105,7 +105,7 @@ class Tabs(Canvas):
 
     def draw(self, width: int, height: int) -> list[Line]:
         if self.is_opening:
-            return [self._tabs(width), *[[]] * (self._top - 1), *opening_lines(self._playhead, width)]
+            return [self._tabs(width), [], *opening_lines(self._playhead, width)]
         tab, room = self.current, max(1, height - self._top)
         tab.scale = Scale.across(self._lanes.window, width)
         if width >= SIDE_FROM and not tab.full_width:

@@ -116,8 +116,8 @@ class Viewer(Player):
         pace = f"{'▶' if self.playing else '‖'} {self.speed:g}×"
         self.header.pace = [Span(f"  {pace}", f"bold {GREEN}" if self.playing else MUTED, "screen.play")]
         self.header.magnified = self.lanes.magnified
-        self.lanes.future = "bright" if self.tabs.is_opening else "dim"
-        self.lanes.go(self.playhead.moment)
+        self.lanes.with_states = not self.tabs.is_opening
+        self.lanes.go(None if self.tabs.is_opening else self.playhead.moment)
         for part in (self.header, self.tabs, self.narration):
             part.redraw()
 

@@ -19,13 +19,13 @@ MOST_STEPS = 5
 
 
 class Fix(NamedTuple):
-    changes: Changes  # dotted keys, as `--set` takes them
-    trace: Trace  # the run with them
+    changes: Changes  # The keys are dotted, as `--set` takes them.
+    trace: Trace  # This is the model's run with those changes.
     still_fails: list[str]
 
 
 def find_fix(trace: Trace, subject: Subject, on_progress: Callable[[float, float], object] | None = None) -> Fix | None:
-    """None if the subject needs no fix, or if none that was tried works. The model cannot speak for a user's server.
+    """Return a fix, or None if none is needed or none works. A probe gets none, as the model cannot run its server.
 
     `on_progress(done, total)` is called before each step, and may raise to stop the search.
     """
@@ -52,7 +52,7 @@ def find_fix(trace: Trace, subject: Subject, on_progress: Callable[[float, float
 
 
 def find_fixes(trace: Trace) -> dict[str, Fix | None]:
-    """For each failed check. One fix often serves several, and is then run only once."""
+    """Find a fix for each failed check. One fix often serves several checks, and is then run only once."""
     fixes: dict[str, Fix | None] = {}
     for name in failed_checks(trace):
         known = (fix for fix in fixes.values() if fix and name not in fix.still_fails)
@@ -77,7 +77,7 @@ def _same_request(trace: Trace, request: Request) -> list[Request]:
 
 
 def _improve(current: Fix, problem: Subject) -> Fix | None:
-    """The first remedy that ends the problem, or else the first that at least moves its cause."""
+    """Return the first remedy that ends the problem, or else the first after which it has other causes."""
     causes, moved = _settings_behind(current.trace, problem), None
     for attempt in _attempts(current, causes):
         if not is_harmed(attempt.trace, problem):
@@ -88,7 +88,7 @@ def _improve(current: Fix, problem: Subject) -> Fix | None:
 
 
 def _settings_behind(trace: Trace, problem: Subject) -> list[str]:
-    """The root cause first."""
+    """Return the settings that the problem's causes name, with the root cause first."""
     if isinstance(problem, Request):
         problem = next(iter(_same_request(trace, problem)), problem)
     return list(dict.fromkeys(link.setting for link in reversed(why(trace, problem)) if link.setting))
@@ -98,7 +98,7 @@ def _attempts(current: Fix, causes: list[str]) -> Iterator[Fix]:
     scenario = current.trace.scenario
     named = [scenario.fix] if scenario.fix else []
     for changes in [*named, *remedies(current.trace, causes)]:
-        with suppress(InputError):  # a remedy may lie outside a key's bounds
+        with suppress(InputError):  # A remedy may lie outside a key's bounds, and is then skipped.
             if (changed := change(scenario, changes)) != scenario:
                 trace = simulate(changed)
                 yield Fix(current.changes | changes, trace, failed_checks(trace))

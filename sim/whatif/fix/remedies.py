@@ -1,4 +1,4 @@
-"""What might repair a setting that a chain of causes points to. These are only guesses, until `fixes` has run them."""
+"""Changes that might repair a setting which a chain of causes points to. They are guesses until they have been run."""
 
 from collections.abc import Callable
 from math import ceil
@@ -15,11 +15,11 @@ from sim.units import NEVER, SECOND, Micros
 Changes = dict[str, Any]
 
 _USUAL_HOOK = 5 * SECOND
-_CLEANUP = 5 * SECOND  # what the textbook leaves for the children and the flush
+_CLEANUP = 5 * SECOND  # The textbook shutdown leaves this much time for the children and the flush.
 
 
 def remedies(trace: Trace, keys: list[str]) -> list[Changes]:
-    """Most keys are put right by their default, which is that of a correct service. That comes before buying time."""
+    """Yield changes to try. A key's default is that of a correct service, so it comes before asking for more time."""
     defaults = [{key: setting(Scenario(), key).written} for key in keys if key not in _REMEDIES]
     return defaults + [remedy for key in keys if key in _REMEDIES for remedy in _REMEDIES[key](trace)]
 
@@ -33,7 +33,7 @@ def _signalled_at(trace: Trace) -> Micros:
 
 
 def _serve_longer(trace: Trace) -> list[Changes]:
-    """Until the slowest proxy that is likely has caught up, not only the slowest of this run."""
+    """Serve on until the slowest likely proxy has caught up, and not only the slowest proxy of this run."""
     routing = trace.scenario.routing
     lag = (trace.time_of(Kind.ENDPOINT_REMOVED) or 0) + quantile(routing.propagation, 0.999) - _signalled_at(trace)
     needed = max(lag, 0) + SECOND
@@ -43,7 +43,7 @@ def _serve_longer(trace: Trace) -> list[Changes]:
 
 
 def _fit_the_drain(trace: Trace) -> list[Changes]:
-    """Shorter if the app was killed. Otherwise longer, with the grace to match."""
+    """Shorten the drain if the app was killed. Otherwise lengthen it, and the grace with it."""
     start, grace = _signalled_at(trace), trace.scenario.pod.grace
     if trace.first(Kind.SIGKILL_SENT, POD) or not trace.first(Kind.CONTAINER_EXITED, POD):
         room = grace - start - min(_CLEANUP, grace // 5)
@@ -56,7 +56,7 @@ def _fit_the_drain(trace: Trace) -> list[Changes]:
 
 
 def _all_done_by(trace: Trace) -> Micros:
-    """When the requests that the deadline ended would have been done, at the latest."""
+    """Return the time by which all the requests that the deadline ended would have been done."""
     given_up = [each for each in trace.unserved if ended_by_deadline(trace, each) and each.work < NEVER]
     queued = sum(each.work for each in given_up if each.started_at is None)
     ends = [(each.ended_at if each.started_at is None else each.started_at) + each.work for each in given_up]
@@ -95,7 +95,7 @@ _REMEDIES: dict[str, Callable[[Trace], list[Changes]]] = {
     "service.keep_serving": _serve_longer,
     "children.wait_limit": _wait_for_children,
     "sidecar.kind": lambda _: [{"sidecar.kind": "native"}],
-    # Wishing away what the world does is no fix.
+    # These keys describe the world and not the service, so changing them would be no fix.
     "signals": lambda _: [],
     "faults": lambda _: [],
 }

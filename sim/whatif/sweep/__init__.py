@@ -23,7 +23,7 @@ MAX_REPLICAS = 100_000
 class Sweep:
     scenario: Scenario
     axes: dict[str, list[Any]]
-    cells: list[Cell]  # the last key changes fastest
+    cells: list[Cell]  # From one cell to the next, the last key changes fastest.
     replicas: int | None = None
 
     @property
@@ -31,7 +31,10 @@ class Sweep:
         return all(cell.is_inconclusive for cell in self.cells)
 
     def worst_scenario(self, cell: Cell) -> Scenario:
-        """Killed before not killed; then by jobs lost, requests lost and exit time."""
+        """Return the scenario of a cell's worst run.
+
+        A kill is worst; then come jobs lost, requests lost, a late exit.
+        """
         return change(self.scenario, {**cell.set, "seed": cell.worst_seed})
 
 
@@ -51,7 +54,7 @@ def sweep(
         replicas = None if replicas is None else Count(1, MAX_REPLICAS).read(replicas)
     axes = _checked(vary)
     changes = [dict(zip(axes, values, strict=True)) for values in product(*axes.values())]
-    # All are made first, so that a bad value in the last cell does not waste the runs of the others.
+    # All the scenarios are made first, so that a bad value in the last cell does not waste the runs of the others.
     scenarios = [change(scenario, each) for each in changes]
     done = 0
 

@@ -33,12 +33,12 @@ def cores() -> int:
 
 
 def work_of(scenario: Scenario) -> float:
-    """Roughly what one run costs."""
+    """Estimate what one run costs, counted in requests."""
     return overhead_of(scenario) + expected_requests(scenario)
 
 
 def overhead_of(scenario: Scenario) -> float:
-    """What a run costs beside its requests."""
+    """Estimate what a run costs besides its requests, in the same unit."""
     others = 10 * scenario.routing.proxies + 50 * (len(scenario.traffic) + scenario.children.count)
     return 200 + others + 200 * scenario.jobs.consumers
 
@@ -46,7 +46,7 @@ def overhead_of(scenario: Scenario) -> float:
 def run_all(
     jobs: Iterable[Job], kind: type[AnyTotals], executor: Executor | None, on_runs: Callable[[int], None]
 ) -> Iterator[AnyTotals]:
-    """The totals of each job, in order. `on_runs` hears of each batch, and may raise to stop the rest."""
+    """Return the totals of each job, in order. `on_runs` is called after each batch, and may raise to stop the rest."""
     totals = kind()
     for batch, ends_job in _results(_batches(jobs), kind, executor):
         totals.merge(batch)
@@ -92,7 +92,7 @@ def _oldest(ahead: deque[tuple[Future[AnyTotals], bool]]) -> tuple[AnyTotals, bo
 
 @contextmanager
 def worker_pool(workers: int | None = None) -> Iterator[Executor | None]:
-    """One process for each core, or none if there is only one. For the main thread, before any other starts."""
+    """Start a process for each core, or none on one core. Call this from the main thread, before any other starts."""
     with located("jobs"):
         workers = cores() if workers is None else Count(1, MAX_WORKERS).read(workers)
     if sys.platform == "win32":

@@ -15,13 +15,13 @@ PERCENTILES = (50, 95, 99)
 
 
 class ClassLoss(NamedTuple):
-    sent: int  # in all runs
+    sent: int  # This is the total over all runs.
     lost_per_run: Estimate
     lost_share: Estimate
 
 
 class Rollout(NamedTuple):
-    """Every replica ends once, each with luck of its own."""
+    """What a rollout loses if each replica shuts down once, independently of the others."""
 
     lost: Estimate
     kills: Estimate
@@ -36,20 +36,20 @@ class Cell:
     set: dict[str, Any]
     runs: int
     lost_per_run: Estimate
-    sent: int  # in all runs
-    ways_lost: dict[Loss, int]  # in all runs
+    sent: int  # This and `ways_lost` are totals over all runs.
+    ways_lost: dict[Loss, int]
     clumping: float
     loss_rate: Estimate
     lag_rate: Estimate
     kill_rate: Estimate
     sidecar_kill_rate: Estimate
-    exit_at: dict[int, Estimate]  # by percentile, in microseconds
+    exit_at: dict[int, Estimate]  # The keys are percentiles, and the times are in microseconds.
     jobs_per_run: dict[str, Estimate]
     classes: dict[str, ClassLoss]
     worst_seed: int
     worst_lost: int
-    had_work: bool  # some run accepted a request or fetched a job
-    hook_over_grace: bool  # the API refuses a sleep of that length, so only a command can be meant
+    had_work: bool  # Some run accepted a request or fetched a job.
+    hook_over_grace: bool  # The API refuses a sleep of that length, so the hook can only be a command.
 
     @property
     def is_inconclusive(self) -> bool:

@@ -12,7 +12,7 @@ TWO_SIDED = 0.025
 class Estimate(NamedTuple):
     value: float
     low: float
-    high: float  # infinite where the runs cannot give one
+    high: float  # This is infinite where the runs cannot give an upper bound.
 
     def map(self, rising: Callable[[float], float]) -> "Estimate":
         return Estimate(*map(rising, self))
@@ -20,7 +20,7 @@ class Estimate(NamedTuple):
 
 @lru_cache(maxsize=4096)
 def share(hits: float, trials: float, miss: float = TWO_SIDED) -> Estimate:
-    """Clopper and Pearson's exact bounds for independent trials. With no trials, nothing is known."""
+    """Return Clopper and Pearson's exact bounds for independent trials. With no trials, they are 0 and 1."""
     rest = trials - hits
     low = _solve(lambda chance: _beta(hits, rest + 1, chance), miss, 1) if hits else 0
     high = _solve(lambda chance: _beta(hits + 1, rest, chance), 1 - miss, 1) if rest else 1
@@ -40,7 +40,7 @@ class Sample(NamedTuple):
         return Estimate(value, low, share(*self._with_burst(), miss).high)
 
     def is_below(self, limit: float, miss: float) -> bool:
-        """Whether the upper bound is under `limit`. Asking this is fifty times quicker than finding the bound."""
+        """Tell whether the upper bound is under `limit`. This is fifty times quicker than finding the bound."""
         hits, trials = self._with_burst()
         return hits < trials and _beta(hits + 1, trials - hits, limit) > 1 - miss
 
@@ -67,7 +67,10 @@ def count(total: int, clumping: float = 1, burst: float = 1, miss: float = TWO_S
 
 @lru_cache(maxsize=64)
 def ranks(runs: int, fraction: float) -> tuple[int, int]:
-    """Which of the sorted runs, from 1, enclose a percentile. 0 or `runs + 1` means too few runs for that side."""
+    """Return the ranks, from 1, of the sorted runs that enclose a percentile.
+
+    A rank of 0 or of `runs + 1` means that there are too few runs to bound that side.
+    """
 
     def at_least(many: int) -> float:
         return _beta(many, runs - many + 1, fraction)

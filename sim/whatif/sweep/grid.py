@@ -58,7 +58,7 @@ def _range(first: str, last: str, step: str | None) -> list[Any]:
     if None in numbers:
         seconds = [Decimal(read_duration(each)) / SECOND for each in written]
         return [write_duration(int(value * SECOND)) for value in _steps(*seconds)]
-    # Decimals, so that 0.1..0.3:0.1 reaches its end.
+    # The figures are Decimals, so that 0.1..0.3:0.1 reaches its end exactly.
     values = _steps(*(Decimal(str(number)) for number in numbers))
     return [int(value) if value == int(value) else float(value) for value in values]
 

@@ -15,9 +15,9 @@ from sim.whatif.sweep.totals import Totals
 
 # With fewer runs that lose anything, a lag that has no maximum gives no upper bound.
 FEWEST_LOSSY_RUNS = 10
-# The burst that is allowed for is the largest of this many sweeps, as a rule.
+# The bound allows for the largest burst that this many sweeps would typically see between them.
 _SWEEPS = 4
-# What a new connection meets during the drain. After the exit it is refused.
+# A new connection meets this end during the drain, for each kind of admission. After the exit it is refused.
 _LATE_ENDS: dict[str, End] = {"close": "refused", "reject": "rejected", "stop-accepting": "reset", "open": "refused"}
 
 
@@ -26,7 +26,7 @@ def has_tail(duration: Drawn) -> bool:
 
 
 def losing_if_late(scenario: Scenario) -> list[str]:
-    """The classes that lose a request which a proxy sends after admission has closed."""
+    """Return the classes that lose a request if a proxy sends it after admission has closed."""
     end = _LATE_ENDS[scenario.service.admission]
     return [
         name
@@ -37,7 +37,7 @@ def losing_if_late(scenario: Scenario) -> list[str]:
 
 
 def unseen_bursts(scenario: Scenario, totals: Totals) -> dict[str, float]:
-    """How many requests of each class one very slow proxy would lose, beyond what a usual one does."""
+    """Estimate how many more requests of each class one very slow proxy would lose than a usual one."""
     lag, proxies = scenario.routing.propagation, scenario.routing.proxies
     slow = quantile(lag, 1 - 1 / (_SWEEPS * totals.runs * proxies))
     late = max(0, slow - max(totals.least_cover, quantile(lag, 0.5)))
@@ -45,6 +45,6 @@ def unseen_bursts(scenario: Scenario, totals: Totals) -> dict[str, float]:
 
 
 def without_upper_bound(scenario: Scenario, totals: Totals) -> list[str]:
-    """The classes whose mean loss may lie nearly all in runs too rare to have been seen."""
+    """Return the classes whose mean loss may come nearly all from runs too rare to have been seen."""
     too_few = totals.runs_with["loss"] < FEWEST_LOSSY_RUNS
     return losing_if_late(scenario) if too_few and has_tail(scenario.routing.propagation) else []

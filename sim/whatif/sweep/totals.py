@@ -36,7 +36,7 @@ class Losses:
     lost_squared: int = 0
     sent_squared: int = 0
     lost_by_sent: int = 0
-    most: int = 0  # in one run
+    most: int = 0  # This is the most that one run lost.
 
     def add(self, lost: int, sent: int = 0) -> None:
         self.merge(Losses(lost, sent, lost * lost, sent * sent, lost * sent, lost))
@@ -50,13 +50,16 @@ class Losses:
         self.most = max(self.most, other.most)
 
     def clumping(self, runs: int) -> float:
-        """1 where losses come singly. One run alone cannot show that they do."""
+        """Return the variance of the losses over their mean. It is 1 where losses come singly.
+
+        One run cannot show that they come singly, so its losses count as one clump.
+        """
         if not self.lost or runs == 1:
             return max(1, self.lost)
         return max(1, (runs * self.lost_squared - self.lost**2) / ((runs - 1) * self.lost))
 
     def _burst(self, clumping: float, runs: int) -> float:
-        """How many one more mishap might lose. Independent losses seldom take `clumping` past this test."""
+        """Estimate how many requests one more mishap might lose."""
         in_bursts = clumping > 1 + 2 * sqrt(2 / runs)
         return max(clumping, self.most - self.lost / runs) if in_bursts else clumping
 
@@ -67,7 +70,7 @@ class Losses:
         return confidence.count(self.lost, clumping, burst).map(lambda total: total / runs)
 
     def sample(self, runs: int, unseen: float = 0) -> Sample:
-        """What the runs tell of the share that is lost."""
+        """Return what the runs tell of the share that is lost."""
         lost, sent = self.lost, self.sent
         if not 0 < lost < sent:
             return Sample(lost, sent, burst=max(1, unseen))
@@ -77,7 +80,7 @@ class Losses:
 
 
 class Harm(NamedTuple):
-    """Sorts runs from the mildest to the worst."""
+    """The harm of one run. The fields stand in the order that sorts runs from the mildest to the worst."""
 
     killed: bool
     jobs_lost: int
@@ -88,13 +91,15 @@ class Harm(NamedTuple):
 @dataclass
 class Totals:
     runs: int = 0
-    # How many runs had each mishap that `mishaps` names, and the first seed that did, or that lost a "class:NAME".
+    # These hold how many runs had each mishap that `mishaps` names, and the first seed that had it. `first_with` also
+    # has the key "class:NAME", for the first seed that lost a request of that class.
     runs_with: Counter[str] = field(default_factory=Counter)
     first_with: dict[str, int] = field(default_factory=dict)
     requests: Losses = field(default_factory=Losses)
-    ways: Counter[tuple[str, Loss]] = field(default_factory=Counter)  # how the requests of each class were lost
-    had_work: bool = False  # some run accepted a request or fetched a job
-    least_cover: Micros = NEVER  # the shortest time from the pod's removal until it took no new connection
+    # This counts how the requests of each class were lost.
+    ways: Counter[tuple[str, Loss]] = field(default_factory=Counter)
+    had_work: bool = False  # Some run accepted a request or fetched a job.
+    least_cover: Micros = NEVER  # This is the shortest time from the pod's removal until it took no new connection.
     classes: defaultdict[str, Losses] = field(default_factory=lambda: defaultdict(Losses))
     jobs: defaultdict[str, Losses] = field(default_factory=lambda: defaultdict(Losses))
     exits: Counter[Micros] = field(default_factory=Counter)
@@ -144,7 +149,7 @@ class Totals:
         return self.classes[name].sample(self.runs)
 
     def ways_lost(self, name: str | None = None) -> dict[Loss, int]:
-        """Of one class, or of all."""
+        """Count each way of losing a request, for one class or for all."""
         names = list(self.classes) if name is None else [name]
         return {way: sum(self.ways[each, way] for each in names) for way in LOSSES}
 
@@ -152,7 +157,7 @@ class Totals:
         return confidence.share(self.runs_with[mishap], self.runs, miss)
 
     def exit_time(self, fraction: float) -> Estimate:
-        """A percentile. Its upper bound is NEVER if the runs are too few to give one."""
+        """Return a percentile of the exit time. Its upper bound is NEVER if the runs are too few to give one."""
         times = sorted(self.exits)
         reached = list(accumulate((self.exits[time] for time in times), initial=0))
         places = (ceil(round(fraction * self.runs, 6)), *confidence.ranks(self.runs, fraction))
@@ -163,7 +168,7 @@ AnyTotals = TypeVar("AnyTotals", bound=Totals)
 
 
 def total_of(scenario: Scenario, seeds: range, kind: type[AnyTotals]) -> AnyTotals:
-    """One worker's batch. A subclass of `Totals` may count more."""
+    """Run one worker's batch. `kind` may be a subclass of `Totals` that counts more."""
     totals = kind()
     for seed in seeds:
         totals.add(simulate(scenario, seed))
@@ -199,6 +204,6 @@ def _cover(trace: Trace, exit_at: Micros) -> Micros:
 
 
 def _rounded_up(time: Micros) -> Micros:
-    """To 10 ms, or to four digits from 100 s on, so that the count of different times has a limit."""
+    """Round up to 10 ms, or to four digits from 100 s on, so that the number of different times has a limit."""
     step: int = max(10 * MILLISECOND, 10 ** (len(str(time)) - 4))
     return -(-time // step) * step

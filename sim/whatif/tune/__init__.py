@@ -21,26 +21,26 @@ from sim.whatif.tune import advice
 from sim.whatif.tune.budgets import DRAIN, GRACE, KEEP_SERVING, Budgets
 from sim.whatif.tune.search import Found, Search
 from sim.whatif.tune.smaller import Smaller, smaller_graces
-from sim.whatif.tune.trials import Objection, Proof, Trials, default_runs
+from sim.whatif.tune.trials import Confirmation, Objection, Trials, default_runs
 from sim.whatif.tune.worst_case import exit_at_limits, slowest_exit, spending
 
 LEAST_LOSS = 0.0001
 
-# "lossy": the budget keeps its promise, but its runs lost something or failed a check.
+# "lossy" means that the budget keeps its promise, but its runs lost something or failed a check.
 Verdict = Literal["pass", "lossy", "inconclusive", "fail"]
 
 
 @dataclass(frozen=True)
 class Answer:
     scenario: Scenario
-    set: dict[str, Any]  # dotted keys, as `--set` takes them
-    least_grace: Micros  # enough for the slowest exit, as long as neither a child nor the flush hangs
-    spending: dict[str, Micros]  # of the grace, in the slowest exit
-    reserve: Micros  # how much longer the exit takes if every step runs to its own limit
-    proof: Proof
+    set: dict[str, Any]  # The keys are dotted, as `--set` takes them.
+    least_grace: Micros  # This is enough for the slowest exit, if neither a child nor the flush hangs.
+    spending: dict[str, Micros]  # This is how the slowest exit spends the grace.
+    reserve: Micros  # The exit takes this much longer if every step runs to its own limit.
+    confirmation: Confirmation
     smaller: list[Smaller]
     cautions: list[Message]
-    untested: list[Message]  # any of these makes the tuning inconclusive
+    untested: list[Message]  # Any of these makes the tuning inconclusive.
 
 
 @dataclass(frozen=True)
@@ -70,9 +70,10 @@ def tune(
     executor: Executor | None = None,
     on_progress: Progress = lambda done, total: None,
 ) -> Tuning:
-    """Nothing is killed, nothing is lost to routing lag, no job is lost, and each class loses less than `max_loss`.
+    """Find a budget under which nothing is killed, no job is lost, no request is lost to routing lag, and each class
+    loses less than `max_loss`.
 
-    `runs` is how many unused seeds confirm that: 1,000, or down to 100 for a large scenario.
+    `runs` is how many unused seeds confirm that. The default is 1,000, or down to 100 for a large scenario.
     """
     with located("max-loss"):
         limit = read_share(max_loss)
@@ -85,12 +86,12 @@ def tune(
     def count(more: int) -> None:
         nonlocal done
         done += more
-        # How long a search takes is known only at its end.
+        # How long a search takes is known only at its end, so the total is a guess that grows.
         on_progress(done, max(2000 + 2 * confirming, done + confirming))
 
     found = _search(scenario, held, limit, confirming, Trials(limit, held, executor, count))
     if isinstance(found, Answer):
-        verdict: Verdict = "inconclusive" if found.untested else "pass" if found.proof.is_spotless else "lossy"
+        verdict: Verdict = "inconclusive" if found.untested else "pass" if found.confirmation.is_spotless else "lossy"
         return Tuning(scenario, limit, held, list(advice.assumptions(scenario, found.scenario, held)), verdict, found)
     stopgap = None
     if found.kind == "no-shutdown" and not found.totals.runs_with["killed"]:
@@ -111,7 +112,7 @@ def _search(scenario: Scenario, held: list[str], limit: float, runs: int, trials
 
 
 def _answer(found: Found, budgets: Budgets, trials: Trials) -> Answer:
-    candidate, proof = found
+    candidate, confirmation = found
     tuned = budgets.recommended(candidate)
     spent = {part: time for part, time in spending(slowest_exit(tuned)).items() if time}
     return Answer(
@@ -120,10 +121,10 @@ def _answer(found: Found, budgets: Budgets, trials: Trials) -> Answer:
         least_grace=min(budgets.tightest(candidate).pod.grace, tuned.pod.grace),
         spending=spent,
         reserve=0 if GRACE in budgets.held else max(0, exit_at_limits(tuned) - sum(spent.values())),
-        proof=proof,
-        smaller=smaller_graces(budgets, trials, candidate, proof.seeds),
-        cautions=list(advice.cautions(tuned, candidate, proof)),
-        untested=[*advice.untested(tuned, proof), *_with_requests_in_flight(tuned, trials)],
+        confirmation=confirmation,
+        smaller=smaller_graces(budgets, trials, candidate, confirmation.seeds),
+        cautions=list(advice.cautions(tuned, candidate, confirmation)),
+        untested=[*advice.untested(tuned, confirmation), *_with_requests_in_flight(tuned, trials)],
     )
 
 
@@ -139,7 +140,7 @@ def _with_requests_in_flight(tuned: Scenario, trials: Trials) -> Iterator[Messag
 
 
 def read_share(written: float | str) -> float:
-    """Such as "1%" or 0.01. A bare 1 could mean either 1% or everything, and is refused."""
+    """Read a share such as "1%" or 0.01. A bare 1 could mean either 1% or everything, and is refused."""
     text = str(written).strip().replace("％", "%")
     number = as_number(text.removesuffix("%"))
     share = None if number is None else number / (100 if text.endswith("%") else 1)

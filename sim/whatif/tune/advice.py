@@ -1,4 +1,4 @@
-"""What must be said beside a budget for it to be defended, or in its place if there is none."""
+"""What the user must be told beside a budget, or in its place if there is none."""
 
 from collections.abc import Collection, Iterator
 
@@ -21,9 +21,9 @@ from sim.whatif.tune import worst_case
 from sim.whatif.tune.budgets import DRAIN, PRE_STOP, Candidate
 from sim.whatif.tune.rare_classes import has_pools_to_empty, outlives_routing
 from sim.whatif.tune.shares import MOST_RUNS
-from sim.whatif.tune.trials import MISS, Objection, Proof
+from sim.whatif.tune.trials import MISS, Confirmation, Objection
 
-_MOST_NAMED = 8  # classes
+_MOST_NAMED = 8  # A sentence names at most this many classes.
 
 
 def assumptions(given: Scenario, tuned: Scenario, held: Collection[str]) -> Iterator[Message]:
@@ -33,7 +33,8 @@ def assumptions(given: Scenario, tuned: Scenario, held: Collection[str]) -> Iter
         lag = _quoted(given, "routing.propagation")
         yield Message("budget.assumed.routing", count=routing.proxies, lag=lag, retry=routing.retry)
     for name, traffic in list(given.traffic.items())[:_MOST_NAMED]:
-        duration = _quoted(replace(given, traffic={"one": traffic}), "traffic.one.duration")  # a name may have a dot
+        # The class is renamed for a moment, because its own name may have a dot in it.
+        duration = _quoted(replace(given, traffic={"one": traffic}), "traffic.one.duration")
         yield Message(
             "budget.assumed.traffic", name=name, in_flight=traffic.in_flight, rate=traffic.rate, duration=duration
         )
@@ -50,7 +51,7 @@ def assumptions(given: Scenario, tuned: Scenario, held: Collection[str]) -> Iter
 
 
 def _drawn_once(scenario: Scenario) -> Iterator[tuple[str, Drawn, int]]:
-    """The times that the budget covers whole, each with the number of its draws."""
+    """Return the times that the budget covers in full, each with how often a run draws it."""
     jobs, children = scenario.jobs, scenario.children
     yield "routing.propagation", scenario.routing.propagation, scenario.routing.proxies
     yield PRE_STOP, scenario.pod.pre_stop, 1
@@ -69,9 +70,9 @@ def _quoted(scenario: Scenario, key: str) -> Message | str:
     return inline(found.written).replace('"', "")
 
 
-def cautions(tuned: Scenario, candidate: Candidate, proof: Proof) -> Iterator[Message]:
-    for check in proof.totals.failed_checks:
-        chain = why(simulate(tuned, proof.totals.first_failing[check]), check)
+def cautions(tuned: Scenario, candidate: Candidate, confirmation: Confirmation) -> Iterator[Message]:
+    for check in confirmation.totals.failed_checks:
+        chain = why(simulate(tuned, confirmation.totals.first_failing[check]), check)
         yield Message("budget.caution.still-fails", check=check, evidence=chain[0].text, root=chain[-1].text)
     if candidate.purpose != "routing":
         yield Message(f"budget.caution.wait-{candidate.purpose}")
@@ -89,12 +90,14 @@ def cautions(tuned: Scenario, candidate: Candidate, proof: Proof) -> Iterator[Me
         yield Message("budget.caution.endless-sidecar")
 
 
-def untested(tuned: Scenario, proof: Proof) -> Iterator[Message]:
-    """What the confirmation could not have found, because its runs had no such request."""
-    absent = [name for name, each in tuned.traffic.items() if each.rate and not proof.classes[name].sent]
+def untested(tuned: Scenario, confirmation: Confirmation) -> Iterator[Message]:
+    """Name what the confirmation could not have found, because its runs had no such request."""
+    absent = [name for name, each in tuned.traffic.items() if each.rate and not confirmation.classes[name].sent]
     if absent:
         yield Message("budget.untested.class", names=", ".join(absent[:_MOST_NAMED]))
-    elif not proof.totals.had_work and not any(each.own_runs and each.sent for each in proof.classes.values()):
+    elif not confirmation.totals.had_work and not any(
+        each.own_runs and each.sent for each in confirmation.classes.values()
+    ):
         yield Message("budget.untested.no-work")
 
 
@@ -103,7 +106,7 @@ def unsafe_if_steady(objection: Objection) -> Message:
 
 
 def obstacle(objection: Objection) -> Message:
-    """What still goes wrong under the best budget that was tried."""
+    """Say what still goes wrong under the best budget that was tried."""
     if needs := objection.needs:
         return Message("budget.obstacle.needs", what=obstacle(objection._replace(needs=0)), grace=needs // SECOND)
     kind, scenario, name = objection.kind, objection.scenario, objection.traffic
@@ -126,7 +129,7 @@ def obstacle(objection: Objection) -> Message:
 
 
 def causes(objection: Objection) -> list[Link]:
-    """The chain from one run that shows it, back to a setting."""
+    """Return the chain of causes from one run that shows the obstacle, back to a setting."""
     kind, scenario, name = objection.kind, objection.ran or objection.scenario, objection.traffic
     seed = objection.totals.first_with.get(f"class:{name}" if name else kind)
     if seed is None or kind == "sidecar-killed":
@@ -141,7 +144,7 @@ def causes(objection: Objection) -> list[Link]:
 
 
 def _outlasts_any_deadline(scenario: Scenario, name: str) -> str | None:
-    """One run blames the deadline. After a search over deadlines, the blame lies with this setting."""
+    """A single run blames the deadline. But if no deadline helped in the search, this setting is to blame."""
     traffic, service = scenario.traffic[name], scenario.service
     if traffic.connection == "stream" and not service.end_streams:
         return "service.end_streams"

@@ -29,14 +29,15 @@ from sim.whatif.sweep.confidence import count
 from sim.whatif.sweep.totals import Totals
 from sim.whatif.tune.worst_case import TAIL, ceiling, longest_work, probe_time, whole_seconds
 
-_EXTRA = ""  # the name of an added class, which none of the user's can have
-# Pooled arrivals are drawn until the pod exits, long after the last that it gets. This many times more are allowed.
+_EXTRA = ""  # This names a class that is added here. No class of the user's can have an empty name.
+# Arrivals on pooled connections are drawn until the pod exits, long after the last one that it gets. So a run may draw
+# this many times more of them than are wanted.
 _MOST_DRAWN = 20
-_SOUNDINGS = 20  # of the queue, in one run
+_SOUNDINGS = 20  # One run has about this many requests that only measure the queue. See `with_soundings`.
 
 
 def requests_per_run(scenario: Scenario, traffic: Traffic) -> float:
-    """About as many as the pod gets from its deletion on."""
+    """Estimate how many requests of this class the pod gets, from its deletion on."""
     return expected_in_flight(traffic) + traffic.rate * _arriving_for(scenario, traffic) / SECOND
 
 
@@ -54,13 +55,13 @@ def _serving_for(scenario: Scenario, traffic: Traffic) -> Micros:
 
 
 def outlives_routing(scenario: Scenario, traffic: Traffic) -> bool:
-    """Its requests keep coming, however long the pod waits for routing."""
+    """Tell whether the requests of this class keep coming, however long the pod waits for routing."""
     pooled = traffic.connection == "keep-alive" and not scenario.routing.per_request
     return traffic.rate > 0 and (pooled or comes_until_exit(scenario, traffic))
 
 
 def comes_until_exit(scenario: Scenario, traffic: Traffic) -> bool:
-    """New connections arrive all through the drain, so a longer drain loses more of them."""
+    """Tell whether new connections arrive all through the drain, so that a longer drain loses more of them."""
     return traffic.rate > 0 and (traffic.connection == "direct" or scenario.routing.removed_by == "exit")
 
 
@@ -71,12 +72,12 @@ def has_pools_to_empty(scenario: Scenario) -> bool:
 
 
 def feels_others(scenario: Scenario, traffic: Traffic) -> bool:
-    """Whether its share depends on other requests, those of its own class included."""
+    """Tell whether the share that this class loses depends on other requests, those of its own class included."""
     return scenario.service.concurrency > 0 or _met_until(scenario, traffic) > 0
 
 
 def apart(scenario: Scenario, names: Collection[str], wanted: float, longest_wait: Micros) -> Scenario:
-    """Only these classes, each with about `wanted` requests in a run."""
+    """Return the scenario with only these classes, each with about `wanted` requests in a run."""
     traffic = {name: _scaled(scenario, scenario.traffic[name], wanted) for name in names}
     if traffic != scenario.traffic and (staying := max(_met_until(scenario, each) for each in traffic.values())):
         traffic[_EXTRA] = Traffic(in_flight=1, duration=min(staying, NEVER))
@@ -86,7 +87,7 @@ def apart(scenario: Scenario, names: Collection[str], wanted: float, longest_wai
 
 
 def _met_until(scenario: Scenario, traffic: Traffic) -> Micros:
-    """Until when it matters to this class whether the pod is still there."""
+    """Return the time until which it matters to this class whether the pod is still there."""
     if comes_until_exit(scenario, traffic) or (traffic.rate and scenario.service.admission == "open"):
         return NEVER
     if not outlives_routing(scenario, traffic):
@@ -113,12 +114,12 @@ def _scaled(scenario: Scenario, traffic: Traffic, wanted: float) -> Traffic:
 
 
 def _may_use_up(arrivals: float, idle: int) -> bool:
-    """Whether a Poisson count with that mean exceeds the idle connections in more than one run of a thousand."""
+    """Tell whether so many arrivals on average would use up the idle connections in more than one run of 1,000."""
     return arrivals > count(idle + 1, miss=0.001).low
 
 
 def without_hurry(scenario: Scenario) -> Scenario | None:
-    """With time for the whole queue to get its workers. None if requests join it until the deadline."""
+    """Give the whole queue time to get its workers. Return None if requests join the queue until the deadline."""
     pod, service = scenario.pod, scenario.service
     pooled = any(each.connection == "keep-alive" and each.rate for each in scenario.traffic.values())
     if service.keep_serving >= NEVER or (pooled and service.keep_alive == "keep"):
@@ -134,7 +135,7 @@ def without_hurry(scenario: Scenario) -> Scenario | None:
 
 
 def with_soundings(scenario: Scenario) -> Scenario:
-    """Requests that take no time wait for a worker as any other would, and delay nobody.
+    """Add requests that take no time. They wait for a worker as any other would, and delay nobody.
 
     They show the queue even where no class has a request to meet it. Their class comes last, so the one that is in
     flight stands behind all others.
@@ -147,7 +148,7 @@ def with_soundings(scenario: Scenario) -> Scenario:
 
 @dataclass
 class Queueing(Totals):
-    longest_wait: Micros = 0  # NEVER if a request stood in the queue and did not get a worker
+    longest_wait: Micros = 0  # This is NEVER if a request stood in the queue and never got a worker.
 
     def add(self, trace: Trace) -> None:
         self.runs += 1

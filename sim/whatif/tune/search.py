@@ -38,7 +38,7 @@ from sim.whatif.sweep.totals import Totals
 from sim.whatif.tune import worst_case
 from sim.whatif.tune.budgets import DRAIN, GRACE, KEEP_SERVING, PRE_STOP, Budgets, Candidate, Purpose, longest_hook
 from sim.whatif.tune.rare_classes import comes_until_exit, has_pools_to_empty, outlives_routing
-from sim.whatif.tune.trials import TRIES, Objection, Proof, Trials
+from sim.whatif.tune.trials import TRIES, Confirmation, Objection, Trials
 from sim.whatif.tune.worst_case import slowest_exit, whole_seconds
 
 # Where requests keep coming, some wait always thins their losses out enough. Beyond this many seconds it is no answer.
@@ -49,7 +49,7 @@ Judge = Callable[[Scenario], Objection | None]
 
 class Found(NamedTuple):
     candidate: Candidate
-    proof: Proof
+    confirmation: Confirmation
 
 
 class Search:
@@ -63,7 +63,7 @@ class Search:
         self.budgets = Budgets(scenario, held, self._work)
 
     def _shortest_drain(self) -> int:
-        """Never 0, which many servers take for no limit."""
+        """The drain is never 0, which many servers take to mean no limit."""
         jobs = self._given.jobs
         # A job that was acknowledged early cannot be given back, so even the longest must fit.
         at_risk = jobs.consumers and jobs.ack == "before" and jobs.on_stop == "finish-or-release"
@@ -86,7 +86,10 @@ class Search:
         return next((each for each in [told, *refusals, *objections] if not each.is_final), told)
 
     def _never_begins(self) -> Objection | None:
-        """A longer hook may happen to dodge a deadlock in the handler, but that is luck and no budget."""
+        """Object if the shutdown never begins.
+
+        A longer hook may happen to dodge a deadlock in the handler, but a budget must not rest on such luck.
+        """
         shortest = self.budgets.limits_of(Candidate(PRE_STOP, self.budgets.least_hook, 1))
         if any(slowest_exit(replace(each, jobs=Jobs())).first(Kind.SHUTDOWN_BEGAN) for each in (self._given, shortest)):
             return None
@@ -94,7 +97,7 @@ class Search:
         return Objection("no-shutdown", self._given, totals) if totals.runs_with["no-shutdown"] else None
 
     def _proposals(self) -> Iterator[Candidate | Objection]:
-        """Best first. The next is only worked out if the one before has failed."""
+        """Yield budgets, the best first. Each is worked out only if the one before it has failed."""
         too_lossy = []
         for waits_in in self._ways_to_wait():
             waited = self._cover_routing(waits_in)
@@ -136,7 +139,7 @@ class Search:
         return 0
 
     def _shortest_drain_for(self, waited: Candidate) -> Candidate | Objection:
-        """The class with the longest requests nearly always decides, so the others only check what it needs."""
+        """The class with the longest requests nearly always sets the drain. The other classes are then only checked."""
         traffic, losses = self._given.traffic, self._trials.against_losses
         names = sorted(traffic, key=lambda name: -worst_case.longest_request(traffic[name], 1 - self._max_loss))
         found: Candidate | Objection = waited._replace(drain=self._least_drain)
@@ -148,11 +151,16 @@ class Search:
         # Where no deadline mends this, the budget stands, and its headline names the check that fails.
         gentler = self._longer_drain(found, self._trials.against_cancelling)
         if isinstance(gentler, Candidate) and gentler != found:
-            gentler = self._longer_drain(gentler, self._all_classes)  # an open listener takes in more meanwhile
+            # A longer drain may let more requests in, so every class is checked again.
+            gentler = self._longer_drain(gentler, self._all_classes)
         return gentler if isinstance(gentler, Candidate) else found
 
     def _aim(self) -> float:
-        """The classes that come near the limit share the confirmation's requests, so each needs a wider margin."""
+        """Return the part of the loss limit that the search aims for.
+
+        The classes that come near the limit share the confirmation's requests. The more of them there are, the wider
+        the margin that each needs.
+        """
         classes, limit = self._given.traffic.values(), self._max_loss
         deadline = max((worst_case.longest_request(each, 1 - limit) for each in classes), default=0)
         near = sum(worst_case.longest_request(each, 1 - limit / 2) > deadline for each in classes)
@@ -162,7 +170,7 @@ class Search:
         return self._smallest(lambda drain: start._replace(drain=drain), start.drain, self._most_drain, judge)
 
     def _purpose(self, waits_in: str, name: str) -> Purpose:
-        """What a longer wait would do for a class that no drain saves."""
+        """Say what a longer wait would do for a class that no drain saves."""
         given, traffic = self._given, self._given.traffic[name]
         if traffic.connection == "keep-alive" and waits_in == KEEP_SERVING and has_pools_to_empty(given):
             return "pools"
@@ -189,7 +197,10 @@ class Search:
         return self._smallest(lambda wait: start._replace(wait=wait), start.wait + 1, most, self._all_classes)
 
     def _smallest(self, make: Callable[[int], Candidate], least: int, most: int, judge: Judge) -> Candidate | Objection:
-        """Double the step until one passes, then halve the gap, down to a second or a fiftieth."""
+        """Find the smallest figure that passes.
+
+        The step doubles until a figure passes. Then the gap is halved, down to a second or a fiftieth of the figure.
+        """
         failed, trying, step = least - 1, least, 1 + least // 25
         scenario = check_whole(self.budgets.tightest(make(trying)))
         while objection := judge(scenario):
@@ -198,7 +209,7 @@ class Search:
             failed, trying, step = trying, min(most, trying + step), 2 * step
             try:
                 scenario = check_whole(self.budgets.tightest(make(trying)))
-            except InputError:  # so long a run would be too large to simulate
+            except InputError:  # So long a run would be too large to simulate.
                 return objection._replace(gave_up=True)
         while trying - failed > max(1, trying // 50):
             middle = (failed + trying) // 2
@@ -206,7 +217,7 @@ class Search:
         return make(trying)
 
     def _confirm(self, proposed: Candidate, runs: int, attempts: Iterator[int]) -> Found | Objection | None:
-        """None if earlier proposals have used up the attempts."""
+        """Confirm a budget, raising it after each refusal. Return None if earlier proposals used up the attempts."""
         budgets, objection = self.budgets, None
         candidate = budgets.within_held_grace(proposed)
         while True:
@@ -220,11 +231,11 @@ class Search:
                     objection = objection._replace(gave_up=True)
                 break
             result = self._trials.confirm(scenario, runs, attempt)
-            if isinstance(result, Proof):
+            if isinstance(result, Confirmation):
                 return Found(candidate, result)
             objection, candidate = result, budgets.within_held_grace(self._raised(candidate, result))
             if budgets.recommended(candidate) == scenario:
-                break  # what would have to grow is held
+                break  # The figure that would have to grow is held.
         needs = budgets.tightest(proposed).pod.grace
         too_short = GRACE in self._held and needs > self._given.pod.grace
         return objection._replace(needs=needs) if objection and too_short else objection
@@ -233,7 +244,7 @@ class Search:
         longer_wait = candidate._replace(wait=candidate.wait + 1 + candidate.wait // 5)
         if objection.kind in ("lag", "no-shutdown"):
             return longer_wait
-        if not objection.traffic and objection.kind != "job-lost":  # something was killed, or came too late
+        if not objection.traffic and objection.kind != "job-lost":  # Something was killed, or came too late.
             tightest, tried = (
                 self.budgets.tightest(candidate).pod.grace // SECOND,
                 objection.scenario.pod.grace // SECOND,

@@ -17,20 +17,20 @@ from sim.whatif.sweep.confidence import Sample
 from sim.whatif.sweep.totals import Totals
 
 MOST_RUNS = 32_768
-LOOKS = 12  # from 32 runs to MOST_RUNS, and one at the ordinary runs
-# How many requests a class would lose if it were at the limit, in the fewest with which it is ever given up.
+LOOKS = 12  # There is a look after each doubling from 32 runs to MOST_RUNS, and one at the ordinary runs.
+# No class is given up before it has had so many requests that, at the limit, it would have lost this many.
 FEWEST = 20
 
 
 class Effort(NamedTuple):
-    """A class that is still too near the limit to tell is given up at `ample` or at `work`, whichever comes first."""
+    """How hard to measure. A class still too near the limit is given up at `ample` or `work`, whichever comes first."""
 
-    miss: float  # of one look
-    least_runs: int  # before a class may pass, so that the runs can show how much they differ
-    ample: int  # counted as FEWEST is
-    work: int  # in requests, as `work_of` counts
-    aim: float = 1  # the part of the limit that a class may use
-    crowd: float = inf  # if more classes than this share the work to its end, they pass unless they are clearly over
+    miss: float  # This is the chance that one look is wrong.
+    least_runs: int  # No class passes on fewer runs, since they could not show how much runs differ.
+    ample: int  # This is a number of losses at the limit, as FEWEST is.
+    work: int  # This is a number of requests, as `work_of` counts them.
+    aim: float = 1  # A class may use this part of the limit.
+    crowd: float = inf  # If more classes than this are left when the work is spent, those not clearly over pass.
 
     def is_spent(self, runs: int, at_the_limit: float, work: float) -> bool:
         enough = at_the_limit >= self.ample or (at_the_limit >= FEWEST and work >= self.work)
@@ -46,7 +46,7 @@ class Doubt(NamedTuple):
     """A class that was not shown to stay under the limit."""
 
     name: str
-    scenario: Scenario  # as it was run last
+    scenario: Scenario  # This is the scenario that was run last.
     totals: Totals
 
 
@@ -82,7 +82,7 @@ def measure(
 
 
 def doubling(seeds: range) -> Iterator[range]:
-    """Up to 4 runs, which is all that most wrong budgets need, and then up to 32, 64, 128 and so on."""
+    """Split the seeds into stages that end at 4 runs, then 32, 64, 128 and so on. Most wrong budgets fail within 4."""
     start, stop = 0, 4
     while start < len(seeds):
         yield seeds[start:stop]

@@ -9,19 +9,19 @@ from sim.whatif.sweep.cell import Cell, cell_of
 from sim.whatif.tune.budgets import Budgets, Candidate, longest_hook, with_grace
 from sim.whatif.tune.trials import Trials
 
-_WORK_OF_A_ROW = 100_000  # requests
+_WORK_OF_A_ROW = 100_000  # Each figure in the table may cost about this many requests.
 
 
 class Smaller(NamedTuple):
-    """A pod that the API would refuse has no cell, and one of the two is always there."""
+    """One row of the table. A pod that the API would refuse has no cell, but every row has at least one."""
 
     grace: Micros
     same_deadline: Cell | None
-    cut_deadline: Cell | None  # also None if the deadline is held, or has nothing left to give
+    cut_deadline: Cell | None  # This is also None if the deadline is held, or cannot be cut further.
 
 
 def smaller_graces(budgets: Budgets, trials: Trials, candidate: Candidate, seeds: range) -> list[Smaller]:
-    """Each grace below the least one twice: with nothing else changed, and with the deadline cut by as much."""
+    """Price each grace below the least one twice: with nothing else changed, and with the deadline cut by as much."""
     tuned = budgets.recommended(candidate)
     least = min(tuned.pod.grace, budgets.tightest(candidate).pod.grace) // SECOND
     seeds = seeds[: min(len(seeds) // 10, max(10, int(_WORK_OF_A_ROW / work_of(tuned))))]

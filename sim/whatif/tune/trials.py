@@ -40,20 +40,20 @@ SEEDS_APART = 10_000_000
 _SEARCHING = Effort(miss=0.0002, least_runs=32, ample=1000, work=200_000, crowd=4)
 _CONFIRMING = Effort(miss=MISS / LOOKS, least_runs=256, ample=4000, work=1_500_000)
 _ORDINARY_WORK = 2_000_000
-_REQUESTS_APART = 1600  # in one run, of all classes together
+_REQUESTS_APART = 1600  # A run that measures classes apart has about this many requests in all.
 
 
 class Objection(NamedTuple):
     """Why a budget will not do."""
 
-    kind: str  # a mishap, "class", "too-rare", "too-large", "queue", "cancels" or "refused"
+    kind: str  # This is a mishap, or "class", "too-rare", "too-large", "queue", "cancels" or "refused".
     scenario: Scenario
     totals: Totals
     traffic: str = ""
-    ran: Scenario | None = None  # the scenario of `totals`, if a class was measured apart
-    is_certain: bool = True  # the budget was shown to be unsafe, and not merely not shown to be safe
-    needs: Micros = 0  # the grace that the search had proposed, if a shorter one was held
-    gave_up: bool = False  # a longer budget might have done, but could not be tried
+    ran: Scenario | None = None  # If a class was measured apart, `totals` came from this scenario.
+    is_certain: bool = True  # False means only that the budget could not be shown to be safe.
+    needs: Micros = 0  # If a shorter grace was held, this is the one that the search had proposed.
+    gave_up: bool = False  # A longer budget might have done, but could not be tried.
 
     @property
     def is_final(self) -> bool:
@@ -65,7 +65,7 @@ class Checked(Totals):
     """Also counts the runs that fail each of the checks of `gracelab run`."""
 
     failed_checks: Counter[str] = field(default_factory=Counter)
-    first_failing: dict[str, int] = field(default_factory=dict)  # a seed
+    first_failing: dict[str, int] = field(default_factory=dict)  # This is the first seed that fails each check.
 
     def add(self, trace: Trace) -> None:
         super().add(trace)
@@ -79,18 +79,18 @@ class Checked(Totals):
         self.first_failing = later.first_failing | self.first_failing
 
 
-class ClassProof(NamedTuple):
+class ConfirmedClass(NamedTuple):
     sent: int
     lost: int
     share: Estimate
     ways_lost: dict[Loss, int]
-    own_runs: bool  # the ordinary runs had too few of it, and it was measured in further ones
+    own_runs: bool  # The ordinary runs had too few of this class, so it was measured in further ones.
 
 
-class Proof(NamedTuple):
+class Confirmation(NamedTuple):
     seeds: range
     totals: Checked
-    classes: dict[str, ClassProof]
+    classes: dict[str, ConfirmedClass]
 
     @property
     def is_spotless(self) -> bool:
@@ -134,13 +134,13 @@ class Trials:
         return totals
 
     def against_wait(self, scenario: Scenario) -> Objection | None:
-        """With every proxy as slow as the slowest can be, so that a rare delay does not have to be drawn."""
+        """Try the wait with every proxy as slow as the slowest can be, so that no rare delay has to be drawn."""
         slow = replace(scenario, routing=replace(scenario.routing, propagation=worst_case.slowest_proxy(scenario)))
         result = self._until_mishap(Totals, slow, _quick_seeds(slow), ["lag"])
         return result if isinstance(result, Objection) else None
 
     def against_cancelling(self, scenario: Scenario) -> Objection | None:
-        """A proxy's retries or a large `max_loss` would allow a deadline that gives up much of the work."""
+        """Object to a deadline that gives up much of the work, which retries or a large `max_loss` would allow."""
         totals = self._run_as(Checked, scenario, _quick_seeds(scenario))
         often = totals.failed_checks["drain-sufficed"] > totals.runs / 10
         return Objection("cancels", scenario, totals) if often else None
@@ -154,7 +154,7 @@ class Trials:
         result = self._measure(scenario, names, scenario.seed + (TRIES + 1) * SEEDS_APART, _CONFIRMING)
         return result if isinstance(result, Objection) else None
 
-    def confirm(self, scenario: Scenario, runs: int, attempt: int) -> Proof | Objection:
+    def confirm(self, scenario: Scenario, runs: int, attempt: int) -> Confirmation | Objection:
         first = scenario.seed + attempt * SEEDS_APART
         seeds, never_exits = range(first, first + runs), scenario.sidecar.exit_takes >= NEVER
         banned = ["killed", "overran", "lag", "job-lost", *([] if never_exits else ["sidecar-killed"])]
@@ -172,15 +172,15 @@ class Trials:
             return further
         ordinary = {name: Measured(sample, totals.ways_lost(name)) for name, sample in samples.items()}
         classes = {
-            name: ClassProof(sample.trials, sample.hits, sample.share(miss), ways_lost, name in further)
+            name: ConfirmedClass(sample.trials, sample.hits, sample.share(miss), ways_lost, name in further)
             for name, (sample, ways_lost) in (ordinary | further).items()
         }
-        return Proof(seeds, totals, classes)
+        return Confirmation(seeds, totals, classes)
 
     def _measure(
         self, scenario: Scenario, names: Collection[str], seed: int, effort: Effort
     ) -> dict[str, Measured] | Objection:
-        """Each class apart from the others, unless it feels them and can be measured among them."""
+        """Measure each class apart from the others, unless they affect it and it can be measured among them."""
         names = [name for name in names if scenario.traffic[name].rate or expected_in_flight(scenario.traffic[name])]
         if names and expected_requests(scenario) > MAX_REQUESTS:
             return Objection("too-large", scenario, Totals(), names[0], is_certain=False)
@@ -201,7 +201,7 @@ class Trials:
     def _stays_among_others(self, scenario: Scenario, name: str) -> bool:
         traffic, runs = scenario.traffic[name], self._runs_needed(scenario, name)
         if comes_until_exit(scenario, traffic):
-            return runs <= MOST_RUNS  # its losses are set by how long the others keep the pod alive
+            return runs <= MOST_RUNS  # Its losses depend on how long the other classes keep the pod alive.
         is_cheap = runs <= _SEARCHING.least_runs or 2 * runs * work_of(scenario) <= _SEARCHING.work
         return is_cheap and feels_others(scenario, traffic)
 
@@ -222,7 +222,7 @@ class Trials:
             return Objection("queue", scenario, Totals(), names[0], is_certain=False)
 
         def scenario_for(left: Collection[str]) -> Scenario:
-            # A class needs requests in inverse proportion to the limit, and fewer in a run if it has company.
+            # The lower the limit, the more requests a class needs. Several classes share the requests of a run.
             wanted = max(0.25 / self._max_loss, min(2 / self._max_loss, _REQUESTS_APART / len(left)))
             return apart(scenario, left, wanted, wait)
 
@@ -242,13 +242,16 @@ class Trials:
         return Objection("class", scenario, doubt.totals, doubt.name, doubt.scenario, is_over)
 
     def _longest_wait(self, scenario: Scenario) -> Micros:
-        """For a worker, in runs that no deadline cuts short. NEVER if an earlier deadline cannot stand in for it."""
+        """Return the longest wait for a worker, in runs that no deadline cuts short.
+
+        Return NEVER if an earlier deadline cannot stand in for that wait.
+        """
         unhurried = without_hurry(scenario)
         if unhurried is None:
             return NEVER
         wait = next((wait for known, wait in self._queues if known == unhurried), None)
         if wait is None:
-            # A queue that forms in `max_loss` of the runs is then missed one time in twenty.
+            # With so many runs, a queue that forms in `max_loss` of them is missed one time in twenty.
             runs = min(max(32, ceil(3 / self._max_loss)), default_runs(scenario))
             seeds = range(scenario.seed, scenario.seed + runs)
             wait = self._run_as(Queueing, with_soundings(unhurried), seeds).longest_wait

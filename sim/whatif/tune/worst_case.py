@@ -20,7 +20,7 @@ _ALL = 1 - 1e-15
 
 
 def ceiling(duration: Drawn, draws: int = 1) -> Micros:
-    """The longest of that many draws."""
+    """Return a time that the longest of so many draws stays under."""
     return quantile(duration, (1 - TAIL) ** (1 / max(1, draws)) if has_tail(duration) else _ALL)
 
 
@@ -33,7 +33,7 @@ def slowest_proxy(scenario: Scenario) -> Micros:
 
 
 def probe_time(scenario: Scenario) -> Micros:
-    """The longest that the probe needs to notice, where routing waits for it."""
+    """Return the longest that the readiness probe needs to notice, or 0 if routing does not wait for it."""
     routing = scenario.routing
     return routing.probe_period * routing.probe_threshold if routing.removed_by == "readiness" else 0
 
@@ -43,7 +43,7 @@ def longest_job(scenario: Scenario) -> Micros:
 
 
 def longest_work(scenario: Scenario, spared: float) -> Micros:
-    """By this time all requests that can end have, but for the share `spared` of each class."""
+    """Return the time by which all requests that can end have ended, except for the share `spared` of each class."""
     ending = [each for each in scenario.traffic.values() if average(each.duration) < NEVER]
     longest = max((longest_request(each, 1 - spared) for each in ending), default=0)
     if workers := scenario.service.concurrency:
@@ -59,7 +59,7 @@ def longest_request(traffic: Traffic, chance: float) -> Micros:
 
 
 def slowest_exit(scenario: Scenario) -> Trace:
-    """A run with a day of grace, in which a request outlasts the deadline and every other step takes its longest."""
+    """Run with a day of grace, a request that outlasts the deadline, and every other step at its longest."""
     pod, service, children = scenario.pod, scenario.service, scenario.children
     hook = ceiling(pod.pre_stop)
     signalled = min(hook, pod.pre_stop_fails_after)
@@ -78,7 +78,7 @@ def slowest_exit(scenario: Scenario) -> Trace:
 
 
 def exit_at_limits(scenario: Scenario) -> Micros:
-    """When the pod exits if the children and the flush hang as well, as far as the app has limits for them."""
+    """Return when the pod exits if the children and the flush hang too, as far as the app has limits for them."""
     service, children = scenario.service, scenario.children
     if service.flush_limit < NEVER:
         service = replace(service, flush=NEVER)
@@ -90,14 +90,14 @@ def exit_at_limits(scenario: Scenario) -> Micros:
 
 
 def lasts_until_deadline(scenario: Scenario) -> bool:
-    """Whether nothing but the drain deadline ends a slow request: no early exit, and no dependency that goes first."""
+    """Tell whether only the drain deadline ends a slow request, and not an early exit or a lost dependency."""
     slowest = slowest_exit(scenario)
     began = slowest.time_of(Kind.SHUTDOWN_BEGAN)
     return began is not None and slowest.requests[0].ended_at >= began + scenario.service.drain_deadline
 
 
 def _last_job(scenario: Scenario, closed: Micros, deadline: Micros) -> Jobs:
-    """One job that ends as late as any could: fetched as admission closes, and not given up."""
+    """Make one job that ends as late as any could: it is fetched as admission closes, and is not given up."""
     jobs = scenario.jobs
     ack = jobs.ack_takes if jobs.ack == "after" else 0
     limit = {"finish": NEVER, "requeue": deadline, "finish-or-release": deadline - ack, "abandon": closed}[jobs.on_stop]
@@ -107,7 +107,7 @@ def _last_job(scenario: Scenario, closed: Micros, deadline: Micros) -> Jobs:
 
 
 def spending(slowest: Trace) -> dict[str, Micros]:
-    """What each stretch of the slowest exit is for, in order."""
+    """Split the slowest exit into its steps, in order, with the time that each takes."""
     exited = slowest.time_of(Kind.CONTAINER_EXITED, POD) or 0
 
     def last(kind: Kind, subject: str | None = None) -> Micros:

@@ -1,1 +1,1 @@
-"""Lanes as lines of text, with no Textual in them, so that commands can print them too."""
+"""Lanes as lines of text. Only `widget.py` needs Textual, so commands can print lanes too."""

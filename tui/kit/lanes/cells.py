@@ -1,4 +1,4 @@
-"""A lane laid out once as cells. Each knows when it happens, so a frame only has to sort past from future."""
+"""A lane, laid out once as cells. Each cell knows when it happens, so a frame only has to tell past from future."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
@@ -22,11 +22,11 @@ _RANK = {kind: rank for rank, kind in enumerate(POINTS)}
 
 
 class Cell(NamedTuple):
-    text: str  # empty for the second half of a wide character
+    text: str  # This is empty for the second half of a wide character.
     style: str
     since: Moment
-    solid: bool = False  # a point or a word, which nothing may cover
-    under: "Cell | None" = None  # what shows until then, if the future is hidden
+    solid: bool = False  # A solid cell holds a point or a word, which nothing may cover.
+    under: "Cell | None" = None  # While the future is hidden, this cell shows until `since`.
 
 
 Row = list[Cell]
@@ -56,7 +56,7 @@ def lay_out(lane: Lane, limits: Sequence[Limit], scale: Scale, height: int = 1) 
 
 
 def crossed(limits: Sequence[Limit], scale: Scale) -> Row:
-    """An empty row, with the limits that pass through it."""
+    """Make an empty row, crossed by the limits that pass through it."""
     row = [BLANK] * scale.columns
     for limit in limits:
         if 0 <= (column := scale.column(limit.at)) < scale.columns:
@@ -92,7 +92,7 @@ def _chart(rows: list[Row], gauge: Gauge, scale: Scale, colour: str) -> None:
 
 
 def _stroke(row: Row, periods: Sequence[Period], scale: Scale) -> list[tuple[Period, list[int]]]:
-    """Each column shows the last period that touches it. Returns the periods that show, with their columns."""
+    """Fill each column with the last period that touches it. Return the periods that show, with their columns."""
     shown: dict[int, list[int]] = {}
     for column in range(scale.columns):
         index = bisect_right(periods, scale.time(column + 1) - 1, key=attrgetter("start")) - 1
@@ -114,7 +114,7 @@ def _dot(row: Row, points: Sequence[Point], scale: Scale) -> dict[int, Point]:
 
 
 def _name(row: Row, column: int, point: Point, may_stand_before: bool) -> None:
-    """After the point if possible, since before it the name hides the end of a period."""
+    """Write the name after its point if there is room, since before the point it would hide the end of a period."""
     name = say(point.label)
     ways = [(f" {name} ", column + 1), (f" {name}", column + 1), (f" {name} ", column - cell_len(name) - 2)]
     for text, place in ways if may_stand_before else ways[:2]:
@@ -123,7 +123,7 @@ def _name(row: Row, column: int, point: Point, may_stand_before: bool) -> None:
 
 
 def _write(row: Row, text: str, style: str, since: Moment, places: Iterable[int]) -> bool:
-    """At the first of `places` that has room, if any has."""
+    """Write the text at the first of `places` that has room, if any has."""
     parts = [part for character in text for part in (character, "")[: cell_len(character)]]
     for place in places:
         covered = row[place : place + len(parts)] if place >= 0 else []

@@ -14,8 +14,8 @@ from tui.kit.lines import BAND, MUTED, Line, Span, clip, merged
 from tui.kit.marks import RED
 from tui.text import say
 
-# How that which lies after the playhead is drawn.
-Future = Literal["hidden", "dim", "bright"]
+# This says how to draw what lies after the playhead.
+Future = Literal["hidden", "dim"]
 
 AFTER_ALL = Moment(NEVER, 0)
 TALLEST_CHART = 5
@@ -23,7 +23,10 @@ _CROWDS = ("job", "child")
 
 
 def arrange(lanes: Sequence[Lane], room: int) -> list[tuple[Lane | None, int]]:
-    """Which lanes fit into `room` rows besides the axis and the limits, and the height of each. None is a gap."""
+    """Choose the lanes that fit into `room` rows besides the axis and the limits, and a height for each.
+
+    A lane of None is a gap.
+    """
     lanes = _thinned(lanes, room - 2)
     spare = room - 2 - len(lanes)
     breaks = [index for index, lane in enumerate(lanes) if index and _section(lane) != _section(lanes[index - 1])]
@@ -41,7 +44,7 @@ def _section(lane: Lane) -> int:
 
 
 def _thinned(lanes: Sequence[Lane], most: int) -> list[Lane]:
-    """Of many consumers and children, keep some of each, and first those that came to harm."""
+    """Where there are many consumers and children, keep some of each. Those that came to harm are kept first."""
     turn: dict[tuple[str, int], int] = {}
     for group in _CROWDS:
         crowd = sorted((lane for lane in lanes if lane.group == group), key=lambda lane: not _harmed(lane))
@@ -63,7 +66,7 @@ class Picture:
         arranged = arrange(timeline.lanes, room or len(timeline.lanes) + 2)
         self._left_out = len(timeline.lanes) - sum(lane is not None for lane, _ in arranged)
         self._limits = limit_names(timeline.limits, scale, max(scale.columns, width - LABEL))
-        # A lane stands beside the last of its rows.
+        # A lane's name and state stand beside the last of its rows.
         self.rows: list[tuple[Lane | None, Row]] = []
         for lane, height in arranged:
             *upper, last = lay_out(lane, timeline.limits, scale, height) if lane else [crossed(timeline.limits, scale)]
@@ -71,15 +74,17 @@ class Picture:
         self._painted: tuple[object, list[Line]] = (None, [])
         self._changes = sorted({cell.since for row in (self._limits, *(row for _, row in self.rows)) for cell in row})
 
-    def draw(self, moment: Moment | None = None, future: Future = "dim", tally: Tally | None = None) -> list[Line]:
-        """The axis, a line for each of `rows`, and the names of the limits. With no moment, the whole run."""
+    def draw(
+        self, moment: Moment | None = None, future: Future = "dim", tally: Tally | None = None, with_states: bool = True
+    ) -> list[Line]:
+        """Draw the axis, a line for each of `rows`, and the names of the limits. With no moment, draw the whole run."""
         now = moment or AFTER_ALL
         column = self.scale.column(now.at)
         look = (column, bisect_right(self._changes, now), now.event, future)
         if look != self._painted[0]:
             self._painted = look, self._paint(now, column, future)
         axis, *rows, limits = self._painted[1]
-        states = [_state(lane, now, tally) if lane else [] for lane, _ in self.rows]
+        states = [_state(lane, now, tally) if lane and with_states else [] for lane, _ in self.rows]
         return [axis, *(row + state for row, state in zip(rows, states, strict=True)), limits]
 
     def _paint(self, now: Moment, column: int, future: Future) -> list[Line]:
@@ -107,7 +112,7 @@ def _colour(row: Row, now: Moment, playhead: int, future: Future) -> Line:
     for column, cell in enumerate(row):
         while future == "hidden" and cell.since > now:
             cell = cell.under or BLANK
-        style = cell.style if cell.since <= now or future == "bright" else f"{cell.style} dim"
+        style = cell.style if cell.since <= now else f"{cell.style} dim"
         if column != playhead:
             cells.append((cell.text, style))
         else:
@@ -116,7 +121,7 @@ def _colour(row: Row, now: Moment, playhead: int, future: Future) -> Line:
 
 
 def _state(lane: Lane, now: Moment, tally: Tally | None) -> Line:
-    """In words, what the lane shows at the playhead. Only a tally can tell the steps of one instant apart."""
+    """Say in words what the lane shows at the playhead. Only a tally can tell the steps of one instant apart."""
     if lane.gauge:
         count = tally.at(now)["in_flight"] if tally and lane.group == "in-flight" else lane.gauge.at(now.at)
         words = say(f"replay.gauge.{lane.group}" if count else f"replay.gauge.no-{lane.group}", count=count)
@@ -129,6 +134,7 @@ def _state(lane: Lane, now: Moment, tally: Tally | None) -> Line:
         return [Span(f"  {say(period.label)}", f"bold {PERIODS[period.kind].colour}")]
     if point and closed:
         return [Span(f"  {POINTS[point.kind].glyph} {say(point.label)}", POINTS[point.kind].colour)]
-    if lane.group == "service" and not period:  # it leaves RUNNING within the first instant
+    # The service may leave RUNNING within the first instant, and then has no period for it.
+    if lane.group == "service" and not period:
         return [Span("  " + say("lane.period.running"), f"bold {PERIODS['running'].colour}")]
     return []

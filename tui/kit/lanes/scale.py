@@ -5,8 +5,8 @@ from typing import NamedTuple
 from sim.analysis.lanes import ticks
 from sim.units import SECOND, Micros
 
-LABEL = 11  # cells for the name of a lane
-TICKS_APART = 8  # cells, at least
+LABEL = 11  # The name of a lane gets this many cells.
+TICKS_APART = 8  # Ticks are at least this many cells apart.
 
 Window = tuple[Micros, Micros]
 
@@ -18,15 +18,15 @@ class Scale(NamedTuple):
 
     @classmethod
     def across(cls, window: Window, width: int) -> "Scale":
-        """What is left of `width` between the names on the left and the states on the right."""
+        """Make a scale over what is left of `width` between the names on the left and the states on the right."""
         return cls(*window, max(2, width - LABEL - (18 if width < 110 else 24)))
 
     def column(self, time: Micros) -> int:
-        """Outside the window, this is outside the columns."""
+        """A time outside the window gives a number outside the columns."""
         return (time - self.start) * (self.columns - 1) // (self.end - self.start)
 
     def time(self, column: int) -> Micros:
-        """The first time in a column."""
+        """Return the first time that falls in a column."""
         return self.start - (-column * (self.end - self.start) // (self.columns - 1))
 
     def ticks(self) -> range:

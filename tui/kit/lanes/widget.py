@@ -37,12 +37,12 @@ class Lanes(Canvas):
     ) -> None:
         super().__init__()
         self.future, self._room = future, room
-        self.magnified = 1
+        self.magnified, self.with_states = 1, True
         self._picture: Picture | None = None
         self.show(run, moment)
 
     def show(self, run: Trace | Playhead, moment: Moment | None = None, at_least: Micros = 0) -> None:
-        """A playhead has already worked out what the lanes need. The axis is `at_least` so long."""
+        """Show a run. If it is a Playhead, its lanes are already worked out. The axis is `at_least` so long."""
         playhead = Playhead(run) if isinstance(run, Trace) else run
         self._timeline = playhead.timeline._replace(end=max(playhead.timeline.end, at_least))
         self._tally, self._moment = playhead.tally, moment
@@ -56,7 +56,7 @@ class Lanes(Canvas):
         self.redraw()
 
     def zoom(self, factor: float) -> None:
-        """Around the playhead."""
+        """Zoom around the playhead."""
         self.magnified = int(max(1, min(self.magnified * factor, self._timeline.end // NARROWEST)))
         self._centre()
 
@@ -82,7 +82,7 @@ class Lanes(Canvas):
         return 2 + sum(height for _, height in arrange(self._timeline.lanes, self._room))
 
     def draw(self, width: int, height: int) -> list[Line]:
-        return self.picture.draw(self._moment, self.future, self._tally)
+        return self.picture.draw(self._moment, self.future, self._tally, self.with_states)
 
     def on_resize(self) -> None:
         self._picture = None

@@ -10,7 +10,7 @@ from sim.units import NEVER, Micros
 
 class Budget(NamedTuple):
     grace: Micros
-    parts: dict[str, Micros]  # hook, keep-serving, drain, children and flush, in order. NEVER: it has no limit
+    parts: dict[str, Micros]  # hook, keep-serving, drain, children, flush; NEVER for a step with no limit
 
     @property
     def spent(self) -> Micros:
@@ -18,7 +18,7 @@ class Budget(NamedTuple):
 
     @property
     def left(self) -> Micros:
-        """This is negative if the grace is overdrawn."""
+        """Negative if the grace is overdrawn. Zero is too little as well, because SIGKILL wins a tie."""
         return self.grace - self.spent
 
     @property
@@ -29,7 +29,7 @@ class Budget(NamedTuple):
 
 def budget_of(scenario: Scenario) -> Budget:
     pod, service, children = scenario.pod, scenario.service, scenario.children
-    # The deadline counts from the signal, so it holds the time spent serving on.
+    # The deadline counts from the signal, so it includes the time spent serving on.
     serving = min(service.keep_serving, service.drain_deadline)
     parts = {
         "hook": min(_longest(pod.pre_stop), pod.pre_stop_fails_after),
@@ -42,7 +42,7 @@ def budget_of(scenario: Scenario) -> Budget:
 
 
 def _longest(duration: Drawn) -> Micros:
-    """The p99 stands in where a distribution has no end."""
+    """The longest time that can be drawn. For a distribution with no upper bound, its p99 stands in."""
     match duration:
         case Uniform():
             return duration.max

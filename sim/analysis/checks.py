@@ -1,6 +1,10 @@
-"""The checks. To add one, write a function and name it in _GENERAL.
+"""The checks that every run is judged by. To add one, write a function and list it in _GENERAL.
 
-A correct shutdown may still cancel a little work, so a run can pass them all and have losses. `headline` says both.
+A check passes only if the run exercised it, and is "untested" otherwise. For a probe's trace, `vantage_of` replaces the
+checks that need to see inside the app.
+
+A correct shutdown may still cancel a little work, so a run can pass every check and have losses. `headline.py` reports
+both.
 """
 
 from collections.abc import Callable
@@ -59,7 +63,11 @@ def routing_covered(trace: Trace) -> Check:
 
 
 def _crossed_the_close(trace: Trace, request: Request) -> bool:
-    """No real server can accept and close in one step. What connects between the two is reset, not refused."""
+    """Whether the request connected in the very moment in which a real server closed its listener.
+
+    No real server can accept and close in one step. A connection that comes between the two is reset, and the server is
+    not to blame for it.
+    """
     closed = trace.first(Kind.ADMISSION_CLOSED)
     if closed is None or closed.detail != "close" or request.end != "reset" or request.reused or not request.sent_at:
         return False

@@ -13,7 +13,7 @@ class Gauge:
         self._rises, self._falls = sorted(rises), sorted(falls)
 
     def at(self, time: Micros) -> int:
-        """After everything that happens at `time`."""
+        """The count after everything that happens at `time`."""
         return bisect_right(self._rises, time) - bisect_right(self._falls, time)
 
     @cached_property
@@ -29,5 +29,5 @@ class Gauge:
         return max(self.at(start), max(rises, default=0))
 
     def peaks(self, end: Micros, columns: int) -> list[int]:
-        """The most in each of `columns` equal steps from 0 to `end`, so that no short burst is missed."""
+        """The highest count in each of `columns` equal steps from 0 to `end`, so that no short burst is missed."""
         return [self.peak_between(*step) for step in pairwise(end * n // columns for n in range(columns + 1))]

@@ -1,4 +1,4 @@
-"""The one verdict on a whole run, which every view shows."""
+"""The one verdict on a whole run. Screens, exports and the exit status all take it from here."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -24,6 +24,7 @@ class Headline(NamedTuple):
     findings: "Sequence[Finding]"  # the faults that a probe found
 
     def named(self, verdict: str) -> list[str]:
+        """The names of the checks that have this verdict."""
         return [name for name, check in self.checks.items() if check.verdict == verdict]
 
     @property

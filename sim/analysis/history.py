@@ -27,7 +27,7 @@ class Entry(NamedTuple):
 
 
 def history(trace: Trace, subject: Subject) -> list[Entry]:
-    """That of an event is what led to it. That of a failed check is the history of its witness."""
+    """An event's history is its chain of causes. A failed check's history is that of its witness."""
     match subject:
         case Request():
             return _of_request(trace, subject)

@@ -1,4 +1,8 @@
-"""A trace as lanes on one time axis. The screen, the printed comparison and the exports all draw these."""
+"""A trace as lanes on one time axis. The screen, the printed comparison and the exports all draw these.
+
+A lane holds periods (something lasts), points (something happens) or a gauge (a count rises and falls). Limits, such as
+the drain deadline, cross all lanes. Glyphs and colours are left to whoever draws them.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,7 +40,7 @@ class Period(NamedTuple):
     start: Micros
     end: Micros
     kind: PeriodKind
-    event: Event | None  # the one that began it
+    event: Event | None  # the event that began the period
 
     @property
     def label(self) -> Message:
@@ -48,7 +52,7 @@ class Point(NamedTuple):
     kind: str  # signal, sigkill, dropped, exit, fault, effect, or how a request, a job or a child ended
     label: Message  # a word or two; `describe(event)` says more
     event: Event | None
-    times: int = 1
+    times: int = 1  # how many requests the point stands for
 
 
 class Lane(NamedTuple):
@@ -66,7 +70,7 @@ class Limit(NamedTuple):
     kind: Literal["deadline", "sigkill"]
     at: Micros
     reached: bool
-    event: Event  # the one that set it
+    event: Event  # the event that set the limit
 
     @property
     def label(self) -> Message:
@@ -116,7 +120,8 @@ def _limits(trace: Trace) -> Iterator[Limit]:
             yield Limit(kind, set_by.value, False, set_by)
 
 
-Change = tuple[Event | None, PeriodKind | None]  # from this event on, or from time 0, the lane shows this, or nothing
+# From the event on (None is time 0), the lane shows a period of the kind (None is a gap).
+Change = tuple[Event | None, PeriodKind | None]
 
 
 def _periods(changes: Iterable[Change], until: Micros) -> list[Period]:
@@ -211,7 +216,7 @@ def _sidecar(trace: Trace, events: list[Event]) -> Lane:
 
 
 def _consumers(trace: Trace, about: dict[str, list[Event]]) -> Iterator[Lane]:
-    """One lane for each consumer. A job that another pod takes over stays there, unless the next one needs the room."""
+    """One lane for each consumer. A job that moves to another pod is drawn until the consumer fetches its next."""
     outcomes = job_outcomes(trace)
     held: defaultdict[int, list[Event]] = defaultdict(list)
     for fetched in trace.all(Kind.JOB_FETCHED):
@@ -228,7 +233,7 @@ def _consumers(trace: Trace, about: dict[str, list[Event]]) -> Iterator[Lane]:
 
 
 def _job_changes(events: list[Event]) -> Iterator[Change]:
-    held = True  # while this pod works on the job, the lane shows that, whatever another pod does
+    held = True  # while this pod works on the job, the lane shows its work, whatever another pod does
     after: PeriodKind = "leased"
     for event in events:
         here = event.detail == "here"

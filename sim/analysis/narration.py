@@ -8,7 +8,7 @@ from sim.trace.state import Tally, moment_of
 from sim.trace.trace import Trace
 from sim.units import show_time
 
-# Kinds with one sentence for each of their details.
+# These kinds of event have a sentence of their own for each value of `detail`.
 VARIANTS: dict[Kind, tuple[str, ...]] = {
     Kind.HOOK_ENDED: ("done", "failed", "overran"),
     Kind.FAULT: ("child-hangs", "telemetry-down"),
@@ -28,7 +28,7 @@ VARIANTS: dict[Kind, tuple[str, ...]] = {
     Kind.PROCESS_EXITED: ("code", "signal"),
 }
 
-# The kernel's small steps. The story can be told without them.
+# These are small steps, mostly the kernel's. The story of a run can be told without them.
 _QUIET = {
     *(Kind.PROCESS_STARTED, Kind.PROCESS_REPLACED, Kind.PROCESS_REAPED, Kind.THREAD_STARTED, Kind.THREAD_CHOSEN),
     *(Kind.ACTION_SET, Kind.SIGNAL_BLOCKED, Kind.SIGNAL_UNBLOCKED, Kind.SIGNAL_SENT, Kind.SIGNAL_PENDING),
@@ -74,7 +74,7 @@ def narrate(event: Event, tally: Tally) -> Message:
     if event.kind in _QUIET or _key(event) == "other":
         return Message("narration.plain", what=describe(event))
     counts = tally.at(moment_of(event))
-    # Real clients hear of the deadline a moment after it, so count to the end.
+    # Real clients get their answers a moment after the deadline, so the whole run is counted.
     if event.kind is Kind.DEADLINE_REACHED:
         counts["cancelled"] = sum(ended_by_deadline(tally.trace, each) for each in tally.trace.unserved)
     key = _special_case(event, tally.trace, counts) or _key(event)
@@ -82,7 +82,7 @@ def narrate(event: Event, tally: Tally) -> Message:
 
 
 def _special_case(event: Event, trace: Trace, counts: dict[str, int]) -> str | None:
-    """Where the usual sentence would not be true."""
+    """The key of another sentence, if the usual one for this event would not be true of this run."""
     scenario, is_child = trace.scenario, event.subject.startswith("child")
     cases = {
         "sidecar-exited": (Kind.CONTAINER_EXITED, event.subject == SIDECAR),
@@ -126,7 +126,7 @@ def _is_quiet(trace: Trace, event: Event) -> bool:
         began = trace.first(Kind.SHUTDOWN_BEGAN)
         return began is not None and began.id < event.id
     if event.kind is Kind.PROCESS_EXITED and event.subject == APP:
-        return not event.signal  # the container's exit says it
+        return not event.signal  # the container's exit tells of an ordinary exit already
     if event.kind is Kind.SIGNAL_MERGED:
         return False
     return event.kind in _QUIET or event.signal == "SIGCHLD"

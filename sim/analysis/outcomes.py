@@ -19,7 +19,7 @@ class JobOutcome(NamedTuple):
 
     @property
     def end(self) -> str:
-        """One word, the worst that applies."""
+        """The worst outcome that applies, in one word."""
         return next((name for name in ("lost", "duplicated", "redelivered") if getattr(self, name)), "completed")
 
 
@@ -32,13 +32,13 @@ def count_requests(trace: Trace) -> dict[str, int]:
 
 
 def count_losses(trace: Trace) -> dict[Loss, int]:
-    """They add up to `lost`, so a request that a proxy retried is in none of them."""
+    """The lost requests by the way they were lost. A request that a proxy retried is not lost."""
     counts = Counter([LOSS_OF[request.end] for request in trace.unserved if not request.retried])
     return {loss: counts[loss] for loss in LOSSES}
 
 
 def ended_by_deadline(trace: Trace, request: Request) -> bool:
-    """The app gave it up at its own drain deadline, with an answer or without."""
+    """Whether the app gave the request up at its own drain deadline, with an answer or without."""
     if request.end == "reset" and trace.scenario.service.at_deadline == "cut" and (cause := trace.cause_of(request)):
         return cause.kind is Kind.DEADLINE_REACHED
     return request.end == "cancelled"
@@ -69,7 +69,7 @@ def count_jobs(trace: Trace) -> dict[str, int]:
 
 
 def child_ends(trace: Trace) -> dict[str, ChildEnd]:
-    """A user's server may also have grandchildren, or siblings under its wrapper. A probe names them all alike."""
+    """How each child ended. A probe names every process but the app and its wrappers "child-N", so those count too."""
     started = trace.all(Kind.PROCESS_STARTED)
     children = [each for each in started if each.detail == APP or each.subject.startswith("child-")]
     return {child.subject: _child_end(trace, child.subject, child.detail) for child in children}

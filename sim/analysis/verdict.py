@@ -1,4 +1,4 @@
-"""What a check answers."""
+"""The answer that a check gives."""
 
 from typing import Literal, NamedTuple
 

@@ -1,4 +1,9 @@
-"""When the server stopped being ready, and when and how it stopped letting new connections in."""
+"""When the server stopped being ready, and when and how it stopped letting new connections in.
+
+There are three ways to stop admitting, and each shows differently. If the server closes its listener, the socket leaves
+the kernel's list. If it only stops accepting, a poll of its readiness goes unanswered. If it rejects, new requests get
+an error answer. The earliest of these is the close of admission, provided that the server was still alive then.
+"""
 
 import asyncio
 from collections.abc import Iterator
@@ -34,7 +39,7 @@ class Admission:
             self._closed_at = self._client.clock.now()
 
     async def poll_readiness(self, until: asyncio.Event) -> None:
-        """Ask for readiness, one request at a time. These are no traffic, and stay out of the trace."""
+        """Ask for readiness, one request at a time. These requests are not traffic, and stay out of the trace."""
         while not until.is_set():
             await asyncio.sleep(_BETWEEN_POLLS)
             at = self._client.clock.now()
@@ -42,7 +47,11 @@ class Admission:
             self._polls.append(Poll(at, answer))
 
     def deferred_events(self, requests: list[Request], alive_until: Micros) -> Iterator[DeferredEvent]:
-        """Two states follow from their definitions: not ready yet admitting is QUIESCING, and after that DRAINING."""
+        """The events of readiness and admission.
+
+        Two states follow from their definitions. A server that is not ready but still admits is QUIESCING, and one that
+        no longer admits is DRAINING.
+        """
         failed = list(takewhile(lambda poll: poll.answer.end != "completed", reversed(self._polls)))[::-1]
         unanswered = [each.at for each in failed if each.answer.status is None and each.answer.at - each.at > ALLOWANCE]
         closed = [] if self._closed_at is None else [self._closed_at]

@@ -1,5 +1,8 @@
-"""What became of each request and connection on the server's side. Sent is not started: only the kernel knows
-whether the server has read a request, or left it in a queue."""
+"""What became of each request and connection on the server's side.
+
+A request that was sent may not have been started. Only the kernel knows whether the server has read it or left it in a
+queue, so each look asks the kernel about the requests that were still unread.
+"""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -14,15 +17,15 @@ from sim.trace.events import Kind
 from sim.trace.requests import Request
 from sim.units import Micros
 
-_AT_A_LOOK = 100  # requests, so that a long queue does not make the timers late
+_AT_A_LOOK = 100  # one look asks about no more requests, so that a long queue does not make the timers late
 
 
 class Clients:
     def __init__(self, port: Port, proxies: Proxies, clock: Clock) -> None:
         self._port, self._proxies, self._clock = port, proxies, clock
-        self._unread: dict[str, tuple[Request, Connection, Micros]] = {}  # and when each was last seen so
+        self._unread: dict[str, tuple[Request, Connection, Micros]] = {}  # with when each was last seen unread
         self._silent: list[Connection] = []
-        self._last_answers: list[Micros] = []  # those that ended a connection which the server had kept alive
+        self._last_answers: list[Micros] = []  # the times of answers that also closed a kept-alive connection
         self._idle_closed: list[Micros] = []
         self._open_at_signal: dict[str, int] = {}
         self._open_at_kill: dict[str, int] = {}
@@ -30,7 +33,7 @@ class Clients:
         proxies.on_idle_closed = self._idle_closed.append
 
     def open_silent(self) -> None:
-        """A client that connects and never says a word, as a browser's preconnect does."""
+        """Open a connection that never sends anything, as a browser's preconnect does."""
         self._proxies.client.connect(self._silent.append, lambda _: None)
 
     def _asked(self, request: Request, connection: Connection) -> None:
@@ -57,14 +60,15 @@ class Clients:
 
     def _answered(self, request: Request, connection: Connection | None) -> None:
         waiting = self._unread.pop(request.name, None)
-        if waiting and self._proxies.statuses[request.name]:  # read and answered between two looks
+        if waiting and self._proxies.statuses[request.name]:  # the server read and answered it between two looks
             request.accepted_at = waiting[2]
         if request.accepted_at is not None:
             request.accepted_at = request.started_at = min(max(request.accepted_at, request.sent_at), request.ended_at)
         if request.reused and request.end != "reset":
             if connection not in self._proxies.client.connections:
                 self._last_answers.append(request.ended_at)
-            elif not self._open_at_kill.get("idle"):  # it is idle again, and the kill may come before the next look
+            elif not self._open_at_kill.get("idle"):
+                # The connection is idle again, and the kill may come before the next look.
                 self._open_at_kill = self._open_at_kill | {"idle": 1}
 
     def deferred_events(
@@ -81,7 +85,10 @@ class Clients:
 
 
 def name_the_end(request: Request, signalled_at: Micros) -> None:
-    """Servers use any status for any purpose, so an error answer is told by when it came."""
+    """Decide whether an error answer rejected a new request or cancelled a running one.
+
+    Servers use any status for any purpose, so the time of the answer decides.
+    """
     if request.accepted_at is None:
         return
     was_running = request.accepted_at <= signalled_at or request.ended_at - request.accepted_at > ALLOWANCE

@@ -11,7 +11,7 @@ from sim.real.clock import Clock
 from sim.units import MILLISECOND, SECOND, show_time
 
 FEWEST, MOST = 3, 200
-_WORK_IN_ALL = 240 * MILLISECOND  # a server may take them one after the other
+_WORK_IN_ALL = 240 * MILLISECOND  # shared among the requests, since a server may take them one at a time
 
 
 class Control(NamedTuple):

@@ -1,4 +1,8 @@
-"""An event that a probe can be sure of only afterwards: a listener that goes with its process was not closed."""
+"""Events that a probe can be sure of only after the run.
+
+For example, a listener that vanishes may have been closed by the server, or may have gone with its dying process. Only
+the time of the exit tells which. So the watchers keep notes during the run, and make events of them at the end.
+"""
 
 from typing import NamedTuple
 
@@ -17,7 +21,7 @@ class DeferredEvent(NamedTuple):
 
 
 def as_entries(events: list[DeferredEvent], clock: Clock) -> list[Seen]:
-    """As the app's own journal would have had them. Each follows whatever else happened in its microsecond."""
+    """Make journal entries, as if the app had written them. Each sorts after all else in its microsecond."""
     return [
         Seen(
             (clock.zero or 0) + clock.on_the_wall(at + 1) - clock.on_the_wall(1) / 2,

@@ -1,4 +1,4 @@
-"""How much a probe may ask of this machine. A foreign server runs in real time, so there is no speed to lower."""
+"""How much a probe may ask of this machine. A user's server runs in real time, so there is no speed to lower."""
 
 from sim.errors import InputError, located
 from sim.plan import Plan
@@ -13,7 +13,7 @@ _SPARE_FILES = 500
 
 
 def make_room(scenario: Scenario) -> int:
-    """Refuses a run that is too large. Returns how many requests are in flight at time 0."""
+    """Refuse a run that is too large, and raise the limit on open files. Return the requests in flight at time 0."""
     classes, life = scenario.traffic.values(), longest_life(scenario)
     in_flight = sum(map(expected_in_flight, classes))
     idle = scenario.routing.proxies * sum(each.idle_connections for each in classes if each.connection == "keep-alive")

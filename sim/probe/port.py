@@ -23,17 +23,20 @@ class Port:
         self.sockets, self._container = sockets, container
         self._ours: set[int] = set()
         self.holders: set[int] = set()  # the processes that were seen with a listening socket
-        self.host = LOOPBACK  # where it last listened
+        self.host = LOOPBACK  # where the server last listened
 
     def find_host(self) -> str | None:
-        """Where to connect, or None if the server does not listen. Asked before each connection, because a port
-        that the server has given up can go to anyone."""
+        """The address to connect to, or None if the server does not listen on loopback.
+
+        This is asked before each connection, because a port that the server has given up can go to any other program.
+        """
         hosts = [host for each in self.listeners() if (host := _loopback_of(each))]
         if hosts:
             self.host = hosts[0]
         return self.host if hosts else None
 
     def listeners(self) -> list[Socket]:
+        """The server's listening sockets. It is an error if another program listens on the port."""
         listeners = [] if self._container.wait(0) else self.sockets.listeners()
         if all(each.inode in self._ours for each in listeners):
             return listeners
@@ -42,7 +45,7 @@ class Port:
             if each.inode in held:
                 self._ours.add(each.inode)
                 self.holders |= held[each.inode]
-        # One that was closed during the search is no stranger's.
+        # A listener that closed during the search has no holder either, so ask again before blaming another program.
         if any(each.inode not in self._ours and each in self.sockets.listeners() for each in listeners):
             raise InputError("error.probe.port-of-a-stranger", port=self.sockets.port)
         return [each for each in listeners if each.inode in self._ours]

@@ -25,7 +25,7 @@ _NO_SUCH_PATH = range(400, 500)
 
 
 class Tail:
-    """The end of what the server writes. It is always read, so the server never blocks on it, and never piles up."""
+    """The end of the server's output. A thread keeps reading the pipe, so that the server never blocks on it."""
 
     def __init__(self, pipe: int) -> None:
         self._kept = b""
@@ -70,7 +70,7 @@ class Process:
         return Client(clock, self.server.port, self.port.find_host)
 
     async def until_ready(self, clock: Clock) -> None:
-        """An open port may be only a backlog, so it takes a real answer."""
+        """Wait for a successful answer. An open port is not enough, since it may be only the kernel's backlog."""
         try:
             with closing(self.client(clock)) as client:
                 async with asyncio.timeout(self.server.wait / SECOND):

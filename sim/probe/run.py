@@ -23,11 +23,11 @@ from sim.real.namespace import require_linux
 from sim.scenario.schema import Scenario
 from sim.trace.trace import Trace
 
-OnProgress = Callable[[str, float, float], object]  # the trial that runs, the trials done, and how many there are
+OnProgress = Callable[[str, float, float], object]  # gets the running trial's name, the trials done, and the total
 
 
 def run_scenario(server: Server, scenario: Scenario, on_progress: OnProgress = lambda *_: None) -> Report:
-    """A control run, and then the scenario's pod, routing, traffic and signals."""
+    """Make a control run, and then play the scenario's pod, routing, traffic and signals against the server."""
     scenario = trials.around_the_app(scenario)
     control = _begin(server, [scenario], lambda: on_progress(CONTROL, 0, 1))
     trace = _stop(server, scenario, lambda share: on_progress(scenario.name, share, 1))
@@ -43,7 +43,10 @@ def run_trials(
     only: Sequence[str] = (),
     on_progress: OnProgress = lambda *_: None,
 ) -> Report:
-    """One after the other, since they share a port. The control always runs, and so does a trial that is named."""
+    """Run the trials one after the other, since they share a port.
+
+    The control always runs. A trial is left out if an earlier failure makes it pointless, unless `only` names it.
+    """
     with located("--trial"):
         chosen = [choose(name.strip(), NAMES) for name in only]
     base = trials.base_of(changes or {})
@@ -73,7 +76,7 @@ def _begin(server: Server, scenarios: list[Scenario], announce: Callable[[], obj
 
 
 def _stop(server: Server, scenario: Scenario, advance: Callable[[float], object], silent: bool = False) -> Trace:
-    from sim.probe.stop import stop_once  # its imports need Linux
+    from sim.probe.stop import stop_once  # imported late, because it needs Linux
 
     return stop_once(server, replace(scenario, title=server.program), advance, silent=silent)
 

@@ -20,9 +20,9 @@ _MISTYPED_GAP = re.compile(r"\{(?!(?-i:ms)\})\s*(ms|s|sec|seconds|millis)\s*\}|\
 class Server:
     command: tuple[str, ...]  # a program and its arguments, which no shell reads
     port: int
-    path: str = "/"  # `{ms}` in it becomes the milliseconds that a request should take
+    path: str = "/"  # `{ms}` in the path becomes the milliseconds that a request should take
     ready: str | None = None  # by default "/", or `path` if the server knows no "/"
-    wait: Micros = WAIT  # for it to become ready, and for each answer that needs no signal
+    wait: Micros = WAIT  # how long the server may take to become ready, and to answer before any signal
 
     def __post_init__(self) -> None:
         if not self.command or not self.command[0]:
@@ -36,7 +36,7 @@ class Server:
 
     @property
     def program(self) -> str:
-        """Only this goes into a trace. The arguments may hold secrets."""
+        """The program's name. Only this much of the command goes into a trace, since the arguments may hold secrets."""
         return printable(PurePath(self.command[0]).name)[:100]
 
     @property
@@ -55,6 +55,6 @@ def _check_path(path: str) -> None:
 
 
 def filled(path: str, work: Micros = 0) -> str:
-    """As it goes on the wire."""
+    """The path as it goes on the wire, with `{ms}` replaced and percent-encoded."""
     milliseconds = min(round(work / MILLISECOND), _LONGEST_WORK)
     return percent_encode(path.replace("{ms}", str(milliseconds)), safe="/?&=%:;,+@!$'()*[]")

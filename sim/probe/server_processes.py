@@ -25,7 +25,11 @@ _SCAN_AT_MOST_EVERY, _SHARE_OF_THE_TIME = 0.25, 0.02
 
 
 class ServerProcesses:
-    """The app is the process that listens, or the nearest one above all that do. Those above it are wrappers."""
+    """Names the container's processes, and watches how the children end.
+
+    The app is the process that listens. If several do, it is their nearest common ancestor. The processes above the app
+    are wrappers, and all others count as children.
+    """
 
     def __init__(self, main: int, listening: set[int]) -> None:
         lines = [line for pid in listening if (line := _line_from(main, pid))]
@@ -52,7 +56,7 @@ class ServerProcesses:
         return self._children.setdefault(process.pid, f"child-{len(self._children) + 1}")
 
     def scan(self, tree: ProcessTree) -> None:
-        """On a host with thousands of processes a scan is slow, so it is done less often there."""
+        """Look for new processes. On a host with thousands of them a scan is slow, so it is done less often there."""
         began = time.monotonic()
         tree.scan()
         self._next_scan = began + max(_SCAN_AT_MOST_EVERY, (time.monotonic() - began) / _SHARE_OF_THE_TIME)
@@ -72,14 +76,17 @@ class ServerProcesses:
                 self._lingering.add(name)
 
     def deferred_events(self, entries: list[Entry], exited_at: Micros) -> Iterator[DeferredEvent]:
-        """A parent may reap and exit between two looks, so only a zombie that was seen to linger counts as one."""
+        """Yield the reaping of each child, and mark as killed those that went down with the container.
+
+        A parent may reap and exit between two looks, so only a zombie that was seen to linger counts as unreaped.
+        """
         events = [entry.event for entry in entries if isinstance(entry, Seen)]
         parents = {each.subject: each.detail for each in events if each.kind is Kind.PROCESS_STARTED}
         for exited in events:
             name = exited.subject
             if exited.kind is not Kind.PROCESS_EXITED or name not in self._children.values():
                 continue
-            # Before Linux 6.15 the status goes with the zombie, and only the time tells.
+            # Before Linux 6.15 the exit status is lost with the zombie, so only the time shows a kill.
             if exited.value is None and name not in self._reaped and exited.at > exited_at - _WITH_THE_CONTAINER:
                 exited.signal, exited.value = "SIGKILL", linux.exit_code("SIGKILL")
             if name in self._reaped or (name not in self._lingering and exited.signal != "SIGKILL"):
@@ -87,7 +94,7 @@ class ServerProcesses:
 
 
 def _line_from(main: int, pid: int) -> list[int]:
-    """From the container's main process down to `pid`."""
+    """The PIDs from the container's main process down to `pid`. The list is empty if `pid` is not below it."""
     with suppress(psutil.NoSuchProcess, ValueError):
         upwards = [pid, *(parent.pid for parent in psutil.Process(pid).parents())]
         return upwards[upwards.index(main) :: -1]

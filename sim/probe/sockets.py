@@ -25,7 +25,7 @@ _ATTRIBUTE = struct.Struct("=HHB")  # length, type, first byte
 
 class Socket(NamedTuple):
     address: IPv4Address | IPv6Address
-    inode: int  # 0 while it waits in the backlog, and after the server has closed it
+    inode: int  # 0 while the connection waits in the backlog, and after the server has closed it
     connected: bool
     unread: int
     v6_only: bool
@@ -51,7 +51,10 @@ class Sockets:
         return any(each.inode and not each.unread for each in self._far_end(host, client))
 
     def is_open(self, host: str, client: tuple[str, int]) -> bool:
-        """Accepted or not. A listener that defers accepting until data comes keeps it half open."""
+        """Whether the server's end of this connection exists, accepted or not.
+
+        A listener that defers accepting until data comes keeps the connection half open, and that counts too.
+        """
         return bool(self._far_end(host, client))
 
     def _far_end(self, host: str, client: tuple[str, int]) -> list[Socket]:

@@ -1,4 +1,12 @@
-"""One stop of one fresh process, with the real mode's kubelet and proxies, watched from outside."""
+"""One stop of one fresh process, with the real mode's kubelet and proxies, watched from outside.
+
+`load` puts the first requests in flight before time 0. `delete` then lets the kubelet stop the server, while three
+watchers look at the listener, the connections and the processes every few milliseconds. Only when the container has
+exited does `trace` ask them for their events.
+
+A run that went wrong before the first signal, or on a machine that stalled, raises an error and leaves no trace. It
+would say nothing about the shutdown.
+"""
 
 import asyncio
 import time
@@ -63,12 +71,12 @@ class _Stop:
 
     @cached_property
     def _zero(self) -> float:
-        """Fixed as the first request goes out, far enough ahead for the server to take them all in."""
+        """Time 0 on the wall clock. It is fixed on first use, far enough ahead for the server to read every request."""
         many = sum(map(expected_in_flight, self._scenario.traffic.values()))
         return time.monotonic() + (_HEAD_START + many * _FOR_EACH_REQUEST if many else _SETTLE)
 
     def _path_of(self, request: Request) -> str:
-        """A request in flight must still have all its work left at time 0."""
+        """The path to ask for. A request sent before time 0 asks for more work, so that all of its own is left at 0."""
         head_start = round(max(0, self._zero - time.monotonic()) * SECOND)
         return filled(self._process.server.path, request.work + head_start)
 
@@ -130,7 +138,7 @@ class _Stop:
         return self._pod.trace("probe", as_entries(deferred, self._clock))
 
     def _require_sound(self, signalled_at: Micros | None) -> Micros:
-        """What goes wrong before any signal, or on a machine that stalls, proves nothing about the shutdown."""
+        """Return the time of the first signal. Raise an error if something failed before it, or the machine stalled."""
         if signalled_at is None:
             raise self._process.exited_early()
         for each in self._pod.proxies.requests:

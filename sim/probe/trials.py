@@ -1,4 +1,4 @@
-"""The named trials. Each is a small scenario with one question, because one long request would hide the rest."""
+"""The named trials. Each is a small scenario with one question, because in one big run a fault would hide others."""
 
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
@@ -20,16 +20,16 @@ LEAST_LAG, MOST_LAG, GRACE_TO_LAG = SECOND // 2, 5 * SECOND, 6
 
 
 class Trial(NamedTuple):
-    build: Callable[[Scenario, Micros], Scenario]  # from the user's settings, and the time of the stop signal
-    lacks: Callable[[Observations], Message | None]  # what was missing for it to test anything
-    # It could add nothing once the server has failed this check in that trial.
+    build: Callable[[Scenario, Micros], Scenario]  # gets the user's settings and the time of the stop signal
+    lacks: Callable[[Observations], Message | None]  # says what was missing, if the trial tested nothing
+    # Each pair is an earlier trial and a check. If the server failed that check there, this trial can add nothing.
     pointless_after: tuple[tuple[str, str], ...] = ()
-    needs_duration: bool = False
-    silent: bool = False
+    needs_duration: bool = False  # the path must have `{ms}`
+    silent: bool = False  # the trial opens a connection that never sends anything
 
 
 def base_of(changes: Mapping[str, Any]) -> Scenario:
-    """The pod that all trials share, and the routing of `routing-lag`."""
+    """The scenario that the trials start from. All share its pod, and `routing-lag` uses its routing too."""
     asked = change(Scenario(), changes)
     refuse_idle_changes(Scenario(), asked, trials=True)
     lag = min(max(LEAST_LAG, asked.pod.grace // GRACE_TO_LAG), MOST_LAG)
@@ -45,7 +45,7 @@ def _short(base: Scenario, signal_at: Micros) -> Scenario:
 
 
 def _long(base: Scenario, signal_at: Micros) -> Scenario:
-    """While they hold the drain open, clients that never learn of the deletion show what the listener does."""
+    """Two long requests hold the drain open, while new ones keep coming and show what the listener does."""
     traffic = {
         "long": Traffic(in_flight=2, duration=base.pod.grace + 60 * SECOND, idempotent=False),
         "new": Traffic(in_flight=0, rate=25, duration=50 * MILLISECOND),
@@ -62,7 +62,7 @@ def _idle(base: Scenario, signal_at: Micros) -> Scenario:
 
 
 def _busy(base: Scenario, signal_at: Micros) -> Scenario:
-    """Any close can cross with a request. Retries keep that accident out of the verdict."""
+    """Any close of a connection can cross with a request. Retries keep that accident out of the verdict."""
     busy = Traffic(in_flight=1, rate=50, duration=350 * MILLISECOND, connection="keep-alive", idle_connections=0)
     return _with(base, {"busy": busy}, Routing(retry="status"))
 
@@ -130,7 +130,7 @@ def scenario_of(name: str, base: Scenario) -> Scenario:
 
 
 def around_the_app(scenario: Scenario) -> Scenario:
-    """Only what stands outside the container. The rest describes the model's app, and not the user's."""
+    """Keep only what stands outside the container. The other settings describe the model's app, not the user's."""
     return Scenario(
         seed=scenario.seed,
         pod=replace(scenario.pod, entrypoint="exec"),
@@ -143,7 +143,7 @@ def around_the_app(scenario: Scenario) -> Scenario:
 
 
 def refuse_idle_changes(before: Scenario, after: Scenario, *, trials: bool) -> None:
-    """A change that would do nothing must not look as if it had been tested."""
+    """Refuse a setting that a probe would ignore, so that it does not look as if it had been tested."""
     for key in differences(before, after):
         with located(key):
             if key == "pod.entrypoint" or not key.startswith(

@@ -27,7 +27,7 @@ class Kind(StrEnum):
     CONTAINER_EXITED = "container-exited"  # value: exit code
     PROBE_FAILED = "probe-failed"  # value: failures in a row
 
-    # The scenario's own doing
+    # What the scenario itself injects
     EXTRA_SIGNAL_SENT = "extra-signal-sent"  # subject: POD; signal
     FAULT = "fault"  # subject: a child, or APP; detail: the kind of fault
 
@@ -51,11 +51,11 @@ class Kind(StrEnum):
     SIGNAL_SENT = "signal-sent"  # signal; thread, if one is addressed; detail: the sender
     SIGNAL_DROPPED = "signal-dropped"  # signal; detail: ignored | harmless | pid-1; thread, if one had taken it
     SIGNAL_PENDING = "signal-pending"  # signal; thread, if it waits for that thread alone
-    SIGNAL_MERGED = "signal-merged"  # as pending
+    SIGNAL_MERGED = "signal-merged"  # the same fields as SIGNAL_PENDING
     SIGNAL_DISCARDED = "signal-discarded"  # signal, which leaves every pending set
     SIGNAL_TAKEN = "signal-taken"  # thread, signal; detail: the pending set that it left, thread | process
     HANDLER_RAN = "handler-ran"  # thread, signal
-    CALL_ENTERED = "call-entered"  # thread; detail: the call; signal: those that it waits for, between spaces
+    CALL_ENTERED = "call-entered"  # thread; detail: the call; signal: the awaited ones, with spaces between
     CALL_RETURNED = "call-returned"  # thread; detail: the call; signal, from sigwait and signalfd
     CALL_INTERRUPTED = "call-interrupted"  # thread; detail: the call, which fails with EINTR
     CALL_RESTARTED = "call-restarted"  # thread; detail: the call, which goes on waiting
@@ -89,7 +89,7 @@ class Kind(StrEnum):
     JOB_ACKED = "job-acked"  # detail: here | elsewhere
     JOB_RELEASED = "job-released"  # back in the queue at once
     JOB_DROPPED = "job-dropped"  # the work stopped and the queue was not told; detail: abandoned | died
-    HEARTBEAT_STOPPED = "heartbeat-stopped"  # while the work goes on
+    HEARTBEAT_STOPPED = "heartbeat-stopped"  # the work goes on, but its lease is no longer renewed
     LEASE_EXPIRED = "lease-expired"
     JOB_REDELIVERED = "job-redelivered"
     JOB_LOST = "job-lost"

@@ -31,7 +31,7 @@ class ProcessState:
 
 
 class ProcessTable(dict[str, ProcessState]):
-    """By name, in order of starting."""
+    """The processes by name, in the order in which they started."""
 
     def __init__(self, events: Iterable[Event] = ()) -> None:
         for event in events:

@@ -28,7 +28,7 @@ LOSS_OF: dict[End | None, Loss] = {
     "refused": "turned_away",
 }
 
-DIRECT = 0  # in place of a proxy, which are numbered from 1
+DIRECT = 0  # the `proxy` of a request that came through none; proxies are numbered from 1
 
 
 class Request(Struct, gc=False, omit_defaults=True, tag="request"):
@@ -44,7 +44,7 @@ class Request(Struct, gc=False, omit_defaults=True, tag="request"):
     started_at: Micros | None = None  # it got a worker
     ended_at: Micros = -1
     end: End | None = None
-    cause: EventId | None = None  # what ended it, unless it simply finished
+    cause: EventId | None = None  # the event that ended the request, unless it simply finished
     retried: bool = False  # the proxy then sent it to another pod
     reused: bool = False  # it came on a connection that was already open
 

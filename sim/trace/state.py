@@ -24,7 +24,7 @@ def moment_of(event: Event) -> Moment:
 
 
 def moment_at(trace: Trace, time: Micros) -> Moment:
-    """After everything that happens at `time`."""
+    """The moment after everything that happens at `time`."""
     return Moment(time, bisect_right(trace.events, time, key=attrgetter("at")) - 1)
 
 
@@ -43,7 +43,7 @@ class Tally:
         self.trace = trace
         self._span = span = len(trace.events) + 1
         self._sent = [request.sent_at for request in trace.requests]
-        # Each end as one number that sorts as its Moment does.
+        # The moment of each end is packed into one number, which sorts as the Moment would.
         self._ends: dict[str, list[int]] = {name: [] for name in (*ENDS, "retried")}
         self._losses: dict[Loss, list[int]] = {loss: [] for loss in LOSSES}
         for request in trace.requests:
@@ -57,7 +57,7 @@ class Tally:
             orders.sort()
 
     def at(self, moment: Moment) -> dict[str, int]:
-        """Each of the six ends, and `sent`, `in_flight`, `retried` and `lost`."""
+        """The count of each of the six ends so far, and of `sent`, `in_flight`, `retried` and `lost`."""
         order = moment.at * self._span + moment.event
         counts = {name: bisect_right(orders, order) for name, orders in self._ends.items()}
         sent, ended = bisect_right(self._sent, moment.at), sum(counts[end] for end in ENDS)

@@ -22,9 +22,8 @@ FORMAT = "gracelab-trace"
 VERSION = 1
 MAX_TRACE_BYTES = 600 * MEGABYTE
 _ROWS_AT_ONCE = 10_000
-_BEFORE_THE_BRACE = (
-    b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"  # byte order marks, the other half of a UTF-16 character, and space
-)
+# A trace may begin with a byte order mark, white space, or the zero byte of a UTF-16 character.
+_BEFORE_THE_BRACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 
 
 class _Stamp(msgspec.Struct):
@@ -72,7 +71,7 @@ def is_trace(path: Path) -> bool:
 
 def load_trace(path: str | PathLike[str]) -> Trace:
     with located(path):
-        # As bytes again, since one Chinese title would double the size of the whole text.
+        # The text is encoded again, because one Chinese title doubles the memory that a whole string takes.
         first, _, rest = read_text(Path(path), MAX_TRACE_BYTES).encode().lstrip().partition(b"\n")
         header = _read_header(first)
         scenario = check_whole(read_table(Scenario, header.scenario))
@@ -106,7 +105,7 @@ def _read_rows(content: bytes) -> tuple[list[Event], list[Request]]:
 
 
 def _check_events(trace: Trace) -> None:
-    """Views follow causes and search by time, so a trace that was edited must still be in order."""
+    """The analysis follows causes and searches by time, so a trace that was edited must still be in order."""
     before = 0
     for number, event in enumerate(trace.events):
         words = event.subject + event.thread + event.signal + event.detail

@@ -1,4 +1,4 @@
-"""One run, whole."""
+"""One whole run: its scenario, its events and its requests."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -59,7 +59,7 @@ class Trace(Struct, dict=True):
 
     @property
     def slack(self) -> Micros:
-        """How far apart two times must be before their order means anything. The model's are exact."""
+        """How far apart two times must be before their order means anything. It is 0 for the model, which is exact."""
         taken = self.measurement
         return round(CLOSE_ON_THE_WALL * taken.speed) + taken.lateness if taken else 0
 

@@ -28,7 +28,7 @@ _COMMON = {
     "service.drain_deadline": 4,
 }
 _POOLED = {"traffic.api.connection": "keep-alive", "traffic.api.idle_connections": 3, "service.keep_alive": "silent"}
-# Each puts other settings to work. Between them, every setting of the schema makes a plain difference somewhere.
+# Each of these scenarios exercises other settings. Every setting makes a plain difference in at least one.
 BASES = {
     "queue": {"service.concurrency": 15, "traffic.api.in_flight": 30},
     "backlog": {"service.concurrency": 10, "service.serve_backlog": False, "routing.retry": "idempotent"},
@@ -91,7 +91,7 @@ def base(name, seed=0):
 
 
 def other_values(setting):
-    """By the kind of the setting, so that a new one is tried without being named here."""
+    """Other values to try. They follow from the setting's kind, so a new setting is tried without being named here."""
     if setting.key in _LISTS:
         return _LISTS[setting.key]
     if setting.kind.choices:
@@ -108,7 +108,7 @@ def other_values(setting):
 
 
 def plainly_differ(a, b):
-    """Judged on two exact runs of the model, and without the comparison's help."""
+    """Whether two exact runs of the model differ in their checks or losses. The comparison is not asked."""
     lost = [count_requests(run)["lost"] for run in (a, b)]
     return failed_checks(a) != failed_checks(b) or abs(lost[0] - lost[1]) > max(2, 0.03 * len(a.requests))
 

@@ -37,10 +37,8 @@ def test_every_lane_is_in_order_on_the_axis_and_has_words_in_both_languages():
 
 def test_the_textbook_exit():
     timeline, lane = timeline_of(sim.simulate(sim.load("interview"))), lanes("interview")
-    assert [each[:3] for each in timeline.limits] == [
-        ("deadline", 25 * SECOND, True),
-        ("sigkill", 30 * SECOND, False),
-    ]
+    limits = [limit[:3] for limit in timeline.limits]
+    assert limits == [("deadline", 25 * SECOND, True), ("sigkill", 30 * SECOND, False)]
     assert kinds(lane["service"].periods) == ["draining", "finalizing"]
     assert kinds(lane["child 2"].points) == ["signal", "reaped"]
     assert lane["in flight"].gauge.at(0) == 200

@@ -17,7 +17,7 @@ BIN = Path(sys.executable).parent
 WORK = "/work?ms={ms}"
 REAL = [pytest.mark.real, pytest.mark.skipif(sys.platform != "linux", reason="a probe needs Linux")]
 
-# Below the range from which the kernel gives ports to clients.
+# These ports lie below the range from which the kernel gives ports to clients.
 _ports = count(20_000 + os.getpid() % 50 * 200)
 
 

@@ -28,7 +28,7 @@ SWALLOW = ("sh", "-c", '"$@" & trap : TERM; wait; wait', "sh")
 NOT_PID_1 = {"pod.share_pid_namespace": True}
 KILLED = "forced-kill"
 
-# The server's switches, the trial, all that must be found, and then a wrapper and other settings.
+# A case lists the server's switches, the trial and every expected finding. A wrapper and settings may follow.
 CASES = {
     "ignores": ("ignores", "short-requests", f"signal-ignored {KILLED}"),
     "no-handler": ("no-handler", "short-requests", f"signal-ignored {KILLED}"),
@@ -73,7 +73,7 @@ CASES = {
     "late": ("", "short-requests", "exits-too-late", (), {"pod.grace": "1s", "pod.pre_stop": "0.7s"}),
 }
 
-# For each finding: a case that gives it every chance to fire, and in which it must not.
+# Each finding has a case that gives it every chance to fire, and in which it must not.
 SOUND = {
     "signal-ignored": "hangs",
     "signal-not-forwarded": "exec",
@@ -106,7 +106,7 @@ def stop(switches, trial, _found="", wrapper=(), changes=None):
 @pytest.fixture(scope="module")
 def traces():
     futures = all_at_once(stop, CASES)
-    gc.enable()  # runs that overlap restore it out of order
+    gc.enable()  # each run turns the collector off and restores it, and overlapping runs can leave it off
     return lambda name: futures[name].result()
 
 

@@ -1,5 +1,8 @@
-"""What uvicorn, gunicorn and http.server are known to do: three short and three endless requests in flight, an idle
-keep-alive connection, and new connections that keep coming. gunicorn's 30 s limit is set to 3 s."""
+"""A probe must see what uvicorn, gunicorn and http.server are known to do.
+
+Each is stopped with three short and three endless requests in flight, an idle keep-alive connection, and new
+connections that keep coming. gunicorn's limit of 30 s is set to 3 s.
+"""
 
 import gc
 import sys
@@ -52,7 +55,7 @@ def stop(command, changes):
 @pytest.fixture(scope="module")
 def traces():
     futures = all_at_once(stop, CASES, at_a_time=5)
-    gc.enable()  # runs that overlap restore it out of order
+    gc.enable()  # each run turns the collector off and restores it, and overlapping runs can leave it off
     return lambda name: futures[name].result()
 
 

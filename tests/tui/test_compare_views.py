@@ -109,7 +109,7 @@ def test_a_name_stays_text(gracelab):
 
 
 def on_screen(a, b, *steps, size=(80, 24)):
-    """What shows at first, and after each step of keys. A replay stands for itself."""
+    """The text shown at first, and after each step of keys. Where a replay has opened, its screen is returned."""
 
     async def play():
         screen, seen = CompareScreen(PairedLanes(sim.compare(a, b)), open_replay), []

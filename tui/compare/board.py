@@ -33,7 +33,7 @@ class Board(Canvas):
 
     @property
     def difference(self) -> Difference | None:
-        """The selected one."""
+        """The selected difference, or None if the runs have none."""
         index = self._cursors[DIFFERENCES].index
         return self._result.difference(index) if index else self._first
 
@@ -44,7 +44,7 @@ class Board(Canvas):
         return [*self._head(width), self._tabs(width), *body, *[[]] * (room - len(body)), *foot]
 
     def _head(self, width: int) -> list[Line]:
-        """Beside B stand the close calls, or else the first setting that differs."""
+        """One line for each run. The verdict stands beside A, and the close calls or a changed setting beside B."""
         a, b = map(words.name_line, words.TAGS, (self._result.a, self._result.b))
         verdict, *close = words.verdict(self._result)
         note = [Span(" "), *close[1:]]
@@ -119,7 +119,7 @@ class Board(Canvas):
         self.redraw()
 
     def next_difference(self) -> None:
-        """Among the requests, one that is too close to call is worth a look too."""
+        """Select the next difference. In the list of requests, stop at close calls too."""
         if self.tab == REQUESTS:
             cursor, pairs = self._cursors[REQUESTS], self._result.pairs
             onward = chain(range(cursor.index + 1, cursor.count), range(cursor.index))
@@ -130,7 +130,7 @@ class Board(Canvas):
         self.redraw()
 
     def step(self, columns: int) -> None:
-        """Past either end, the playhead goes away, and the lanes show the whole of both runs."""
+        """Move the playhead. Past either end it goes away, and the lanes show the whole of both runs."""
         scale = self._lanes.scale(self.size.width)
         beyond = -1 if columns > 0 else scale.columns
         self._go((beyond if self.playhead is None else scale.column(self.playhead)) + columns)

@@ -66,7 +66,7 @@ class PairedLanes:
         return [fit(line, width) for line in lines]
 
     def pointer(self, width: int, at: Micros, words: str) -> Line:
-        """A line to stand above the axis. What is judged after the run is pointed out at its end."""
+        """A line that points at a time from above the axis. A difference with no time is shown at the axis's end."""
         column = MARGIN + self.scale(width).column(min(at, self.end))
         after = [Span(f"▼ {words}", f"bold {RED}")]
         if column + width_of(after) <= width:
@@ -75,7 +75,7 @@ class PairedLanes:
 
 
 def _limits(timelines: list[Timeline]) -> list[Limit]:
-    """Those of both runs. Two of a kind that lie close together need one name."""
+    """The limits of both runs. Where two of a kind lie close together, only A's is named."""
     ours, theirs = (timeline.limits for timeline in timelines)
     close = max(timeline.end for timeline in timelines) // 10
     return ours + [b for b in theirs if not any(a.kind == b.kind and abs(a.at - b.at) < close for a in ours)]

@@ -30,7 +30,7 @@ KEYS = (
 )
 
 
-# The replay opens this screen, so it cannot be imported here. Whoever opens a comparison passes the way to it.
+# The replay opens this screen, so it cannot be imported here. The caller passes a function that opens it.
 OpenReplay = Callable[[Widget, Trace, Micros | None], None]
 
 
@@ -83,7 +83,7 @@ class CompareScreen(Screen[None]):
         self.board.next_difference()
 
     def action_replay(self, which: int) -> None:
-        """At the playhead, or else at the selected difference."""
+        """Open run A (0) or B (1) in the replay, at the playhead or else at the selected difference."""
         run, at, difference = (self.result.a, self.result.b)[which], self.board.playhead, self.board.difference
         if at is None and difference:
             at = difference.at

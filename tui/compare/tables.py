@@ -57,7 +57,7 @@ def _ends(result: Comparison) -> list[Line]:
     for topic, name, ends_of in (("job", "jobs", _job_ends), ("child", "children", child_ends)):
         a, b = (_counted(Counter(ends_of(run).values())) for run in runs)
         if a or b:
-            # Only a probe can have nothing to say of them without that being a difference.
+            # If one side is empty and that is no difference, it is a probe that could not see them.
             lines.append(row(say(f"word.{name}"), a, APART if topic in apart else _SAME if a and b else UNKNOWN, b))
     return lines
 
@@ -67,7 +67,7 @@ def _job_ends(run: Trace) -> dict[str, str]:
 
 
 def _counted(ends: Counter[str]) -> Line:
-    """One way of ending is named. Several have only their glyphs, to fit the column."""
+    """The counts of each end. A single end is named; several show only their glyphs, to fit the column."""
     return [
         part
         for end, count in sorted(ends.items())
@@ -76,7 +76,7 @@ def _counted(ends: Counter[str]) -> Line:
 
 
 def _checks(result: Comparison) -> list[Line]:
-    """Each run's own verdicts, so that one which a close call tipped stays in sight."""
+    """Show each run's own verdicts, so that a check which a close call tipped stays in sight."""
     lines = []
     for name, (a, b) in result.own_verdicts.items():
         status = result.check_status(name)
@@ -90,7 +90,7 @@ def request_row(pair: Pair, head: str, timed: bool) -> Line:
 
 
 def requests(result: Comparison) -> list[Line]:
-    """Request by request. Those that fared alike share a line."""
+    """The table of requests, in which those that fared alike share a line."""
     fates = [
         (pair.status, pair.a and (pair.a.end, pair.a.retried), pair.b and (pair.b.end, pair.b.retried))
         for pair in result.pairs

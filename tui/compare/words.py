@@ -21,12 +21,12 @@ UNKNOWN = Span(MARKS["inconclusive"].glyph, f"bold {MARKS['inconclusive'].colour
 
 
 def exact(time: Micros) -> str:
-    """Two times can differ by less than the tenth of a second that other views show."""
+    """A time with two or three decimals. Two runs can differ by less than the tenth of a second shown elsewhere."""
     return f"{time / SECOND:.{3 if 0 < time < SECOND // 10 else 2}f} s"
 
 
 def paragraphs(*parts: list[Line]) -> list[Line]:
-    """With an empty line between any two that are not empty."""
+    """Join the parts that are not empty, with an empty line between them."""
     return [line for part in parts if part for line in ([], *part)][1:]
 
 
@@ -78,7 +78,7 @@ def _exactness(result: Comparison) -> dict[str, str]:
 
 
 def changed_settings(result: Comparison) -> list[Line]:
-    """A class of traffic that only one run has takes one line."""
+    """A line for each setting that differs. A class of traffic that only one run has takes a single line."""
     ours, theirs = (settings(run.scenario) for run in (result.a, result.b))
     changed = {}
     for key in ours | theirs:
@@ -112,7 +112,7 @@ def sentence(difference: Difference) -> str:
         return say("compare.event.one", what=describe(event), run="A" if a else "B")
     if topic == "exit-code":
         return say("compare.sides", subject=say("compare.exit-code"), a=a.end if a else "?", b=b.end if b else "?")
-    ours, theirs = ("".join(run.text for run in outcome(side))[2:] for side in (a, b))
+    ours, theirs = ("".join(span.text for span in outcome(side))[2:] for side in (a, b))
     return say("compare.sides", subject=subject, a=ours, b=theirs)
 
 

@@ -15,7 +15,7 @@ from tui.kit.lanes.scale import Scale, tick_label
 from tui.text import say
 
 WIDTH, LEFT, RIGHT = 1280, 170, 1216
-TOP, BOTTOM = 40, 30  # for the names of the limits, and for the axis
+TOP, BOTTOM = 40, 30  # pixels kept free for the names of the limits, and for the axis
 MOST_LANES = 10
 _ANCHORS = ("middle", "start", "end")
 _GAUGE_ROWS = {"in-flight": 1.7}
@@ -32,7 +32,7 @@ class Words(NamedTuple):
 
 class Bar(NamedTuple):
     x: float
-    y: float  # of its middle
+    y: float  # of the bar's middle
     width: float
     colour: str
     hint: str
@@ -88,7 +88,7 @@ class Drawing:
         return round(LEFT + (RIGHT - LEFT) * time / self._end, 1)
 
     def _limits(self, timeline: Timeline) -> None:
-        """Each is named on its left. If the names would meet, the later limit reaches higher."""
+        """Draw each limit with its name on its left. If two names would meet, the later limit reaches higher."""
         y, before = TOP - 8, 0.0
         for limit in sorted(timeline.limits, key=lambda limit: limit.at):
             if limit.at <= self._end:
@@ -129,7 +129,7 @@ class Drawing:
         for period in periods:
             start, end = self.x(period.start), self.x(period.end)
             if end < drawn_to + 1:
-                continue  # less than a pixel
+                continue  # the period would add less than a pixel
             drawn_to = end
             label, colour = say(period.label), PERIODS[period.kind].colour
             hint = f"{label}: {show_time(period.start)} – {show_time(period.end)}"
@@ -156,7 +156,7 @@ class Drawing:
 
 
 def _captions_of(lane: Lane, points: list[Point]) -> list[tuple[Point, str]]:
-    """Each kind of point is named once, the latest first, since the end of a lane says most."""
+    """Name each kind of point once. The latest come first and so get room first, since a lane's end says most."""
     first = {say(point.label): point for point in reversed(points)}
     if lane.group != "unserved":
         return [(point, text) for text, point in first.items()]
@@ -178,7 +178,7 @@ class _Captions:
         self._taken = [(0.0, LEFT - 14.0), (WIDTH - 20.0, WIDTH * 2.0)]
 
     def place(self, x: float, text: str, colour: str, anchors: Sequence[str] = _ANCHORS) -> list[Words]:
-        """Nothing, if there is no room near `x`."""
+        """Place the text near `x`. The list is empty if there is no room for it."""
         width = _width(text)
         for shift in range(0, 41, 8):
             for anchor in anchors:

@@ -26,7 +26,7 @@ _templates = Environment(
 
 
 def _counted_as(name: str) -> str:
-    """The retried requests are also counted under the way they ended."""
+    """The label of a count. Retried requests read "of them", since they are also counted by how they ended."""
     return say({"in_flight": "lane.in-flight", "retried": "replay.of-them-retried"}.get(name, f"word.{name}"))
 
 

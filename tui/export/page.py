@@ -66,7 +66,7 @@ def page(trace: Trace, dark: bool = False) -> str:
 
 
 def _sample(trace: Trace) -> list[Request]:
-    """Evenly spread, so that the grid keeps the proportions. Every way of ending is there at least once."""
+    """The requests for the grid: evenly spread to keep the proportions, with every way of ending badly."""
     stride = -(-len(trace.requests) // MOST_CELLS) or 1
     rare = {(request.end, request.retried): request for request in trace.unserved}
     chosen = {request.name: request for request in (*trace.requests[::stride], *rare.values())}
@@ -74,7 +74,7 @@ def _sample(trace: Trace) -> list[Request]:
 
 
 def _cell(request: Request, moments: list[Moment]) -> dict[str, Any]:
-    """The frame from which the request has each of its looks."""
+    """One request of the grid: the frame at which each of its looks begins, and its tooltip."""
     ended = bisect_left(moments, (request.ended_at, request.cause or 0))
     looks = [(0, "unsent"), (bisect_left(moments, (request.sent_at,)), "waiting")]
     if request.started_at is not None:

@@ -20,7 +20,7 @@ _REQUESTS_AT_ONCE = 5_000
 
 
 def perfetto(trace: Trace) -> Iterator[bytes]:
-    """In pieces, so that a million requests need not be in memory twice."""
+    """Yield the file in pieces, so that a million requests need not be in memory twice."""
     about = {"scenario": trace.scenario.name, "source": trace.source, "seed": trace.scenario.seed}
     yield b'{"displayTimeUnit":"ms","otherData":' + encode(about) + b',"traceEvents":['
     yield encode(list(_overview(trace)))[1:-1]

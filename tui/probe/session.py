@@ -18,7 +18,10 @@ from tui.text import say, say_error
 
 @contextmanager
 def watched(junit: Path | None) -> Iterator[OnProgress]:
-    """The bar names the trial that runs. If the probe breaks off, an earlier report must not pass for this one."""
+    """Show a progress bar that names the running trial.
+
+    If the probe breaks off, the error is written to the JUnit file, so that an earlier report cannot pass for this one.
+    """
     with ExitStack() as bar:
         bars = {}
 
@@ -37,7 +40,10 @@ def watched(junit: Path | None) -> Iterator[OnProgress]:
 
 
 def _may_hold_an_error(junit: Path) -> bool:
-    """If the scenario could not be read, nobody knows which files it names. So only a report is replaced."""
+    """Whether the file is missing, empty or an earlier report.
+
+    If the scenario could not be read, nobody knows which files it names, and any other file might be one of them.
+    """
     if not junit.is_file():
         return True
     with junit.open("rb") as file:
@@ -46,14 +52,14 @@ def _may_hold_an_error(junit: Path) -> bool:
 
 
 def require_writable(*paths: Path | None) -> None:
-    """Before the run, which may take minutes."""
+    """Refuse a path that cannot be written now, and not after a run that may take minutes."""
     for path in paths:
         if path and not os.access(path if path.exists() else path.parent, os.W_OK):
             raise InputError("cli.error.folder-unwritable", path=str(path))
 
 
 def protect_traces(place: Path | None, names: Collection[str]) -> None:
-    """The files that `save_traces` may write besides `place` itself."""
+    """Note the files that `save_traces` may write besides `place` itself, so that none of them replaces an input."""
     if place:
         for path in _trace_paths(place, names).values():
             if path != place:

@@ -13,13 +13,13 @@ from tui.text import say
 
 
 def level_of(finding: Finding) -> Level:
-    """The one that teaches most of its topics."""
+    """The level of the course that teaches most of the finding's topics."""
     topics = set(FAULTS[finding.name].topics.split())
     return max(levels_for(*topics), key=lambda level: len(topics.intersection(level.teaches)))
 
 
 def explained(finding: Finding) -> dict[str, str]:
-    """By the key of each part's label."""
+    """The finding's evidence, cause, fix and level in words, by the key of each one's label."""
     level = level_of(finding)
     return {
         "evidence": say(finding.evidence.text),

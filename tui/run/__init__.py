@@ -1,1 +1,1 @@
-"""One run in print, for `gracelab run` and for a probe that plays a scenario."""
+"""One run in print (`printing.py`), for `gracelab run` and for a probe that plays a scenario."""

@@ -54,7 +54,7 @@ def counts(trace: Trace) -> RenderableType:
     children = outcomes.count_children(trace)
     children["zombie"] = children.pop("zombies")
     rows = {"requests": outcomes.count_requests(trace), "jobs": outcomes.count_jobs(trace), "children": children}
-    rows["requests"].pop("lost")  # it stands beside the verdict
+    rows["requests"].pop("lost")  # the verdict's line gives the losses
     table = Table.grid(padding=(0, 2))
     for name, counted in rows.items():
         cells = [marked(end, f"{n:,} {say(f'word.{end}')}") for end, n in counted.items() if n and end in MARKS]
@@ -74,7 +74,7 @@ def checks(headline: Headline) -> RenderableType:
 
 
 def print_causes(out: Console, trace: Trace) -> None:
-    """Checks often fail for one reason. A chain stops where it joins one that was printed before."""
+    """Print why each check failed, and a fix. Checks often share a cause, so a chain stops where it joins another."""
     told: list[tuple[list[Link], str]] = []
     offered: list[Fix] = []
     for name, fix in find_fixes(trace).items():

@@ -1,7 +1,11 @@
-"""Why did it end so? A chain of causes from the trace, back to the setting that began it.
+"""Chains of causes, which lead from a failure in a trace back to the setting that began it.
 
-Events name their causes, but most failures come from something that did not happen. So each question is a function
-that looks at the trace, gives a link or two, and hands over to the next question.
+Events name their causes, but most failures come from something that did not happen, so following those names is not
+enough. Instead, each question is a function that looks at the trace, yields a link or two, and hands over to the next
+question.
+
+Start with `why` here. `work.py` asks about a request, a job or a child, `app.py` asks about the app, and `links.py`
+makes the links.
 """
 
 from sim.analysis.causes import app, work
@@ -22,13 +26,13 @@ Subject = Request | str
 
 
 def why(trace: Trace, subject: Subject) -> list[Link]:
-    """The effect comes first. What went well has a short chain with no setting at its end."""
+    """The chain for a subject, from the effect to its root. If the subject went well, no setting ends the chain."""
     chain = vantage_of(trace).chain or _chain
     return list(chain(trace, resolve(trace, subject)))
 
 
 def resolve(trace: Trace, subject: Subject) -> Subject:
-    """A request may be given by its name too. A name that the trace does not know is an error."""
+    """Turn a request's name into the request. A name that the trace does not know is an error."""
     if isinstance(subject, Request) or subject in CHECKS:
         return subject
     if trace.first(Kind.JOB_FETCHED, subject) or trace.first(Kind.PROCESS_STARTED, subject):

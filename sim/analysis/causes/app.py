@@ -9,7 +9,7 @@ from sim.units import NEVER, show_time
 
 
 def left_in_order(trace: Trace) -> bool:
-    """It came to the end of its own shutdown."""
+    """Whether the app came to the end of its own shutdown."""
     return trace.first(Kind.FLUSH_ENDED) is not None
 
 
@@ -59,7 +59,7 @@ def _wrapper_left(trace: Trace) -> Chain:
 
 
 def _unhandled(trace: Trace, signal: str) -> Chain:
-    """The signal reached the app, and met its default action or the runtime's."""
+    """Why did the signal meet its default action, or the runtime's, and not the app's own handler?"""
     service = trace.scenario.service
     sent = _sent(trace, signal)
     if reactions(trace.scenario).get(signal) in ("exit", "raise"):
@@ -99,7 +99,7 @@ def never_began(trace: Trace) -> Chain:
 
 
 def _stopped_above(trace: Trace) -> bool:
-    """A shell stands above the app, and nothing shows that it passed a signal on."""
+    """Whether the app's parent is a shell, and nothing shows that the shell passed the stop signal on."""
     started = trace.first(Kind.PROCESS_STARTED, APP)
     passed_on = any(sent.signal == trace.scenario.pod.stop_signal for sent in trace.all(Kind.SIGNAL_SENT, APP))
     return bool(started and started.detail == "sh") and not passed_on
@@ -123,7 +123,7 @@ def began_again(trace: Trace) -> Chain:
 
 
 def still_running(trace: Trace, kill: Event) -> Chain:
-    """Which step was it in when the grace ran out?"""
+    """Which step was the app in when the grace ran out?"""
     began = trace.all(Kind.SHUTDOWN_BEGAN)
     if not began:
         yield fact("still-running.never-began", kill)

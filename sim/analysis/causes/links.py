@@ -22,7 +22,7 @@ Chain = Iterator[Link]
 
 
 def happened(event: Event | None) -> Chain:
-    """A real run may not have observed it, and then the chain goes without."""
+    """A link for the event, or no link if the event is missing. A real run does not observe every event."""
     if event:
         yield Link(describe(event), moment_of(event))
 

@@ -1,8 +1,9 @@
-"""Two runs side by side: whether they agree, and where they part. docs/reference/compare.md gives the rules.
+"""Two runs side by side: whether they agree, and where they part. Start with `compare`, at the end of this file.
 
-The requests are matched (`pairs`), and those that an inexact clock can account for are excused (`close_calls`,
-`drain`). What is left are the `differences`. Finding none is not yet agreement: `doubts` lists the reasons for which
-a comparison may have shown too little. `Comparison.verdict` puts the two together, and no view decides it again.
+`pairs.py` matches the requests. `close_calls.py` and `drain.py` excuse those that an inexact clock can account for.
+`differences.py` and `checks.py` collect what is left. Finding no difference is not yet agreement: `doubts.py` lists the
+reasons for which a comparison may have shown too little. `Comparison.verdict` puts the two together, and nothing else
+decides it again.
 """
 
 from collections import Counter
@@ -35,7 +36,7 @@ class Comparison:
     pairs: list[Pair]  # every request of either run, in order of sending
     counts: Counter[Status]
     verdicts: Verdicts  # without the requests that are too close to call
-    others: list[Difference]  # all but those of requests, in order of time
+    others: list[Difference]  # the differences in anything but a request, in order of time
     drain_moved: bool  # a close call made one drain longer
 
     @property
@@ -62,7 +63,7 @@ class Comparison:
 
     @property
     def tipped_checks(self) -> list[str]:
-        """Those that fail in one run only, and would not without the close calls."""
+        """The checks that fail in one run only, and would not without the close calls."""
         one_sided = (name for name, both in self.own_verdicts.items() if both.count("fail") == 1)
         return [name for name in one_sided if self.verdicts[name].count("fail") != 1]
 
@@ -92,7 +93,7 @@ class Comparison:
 
     @property
     def overloaded(self) -> bool:
-        """A timer was later than the tolerance, or than a second, so what the runs show may be the machine's doing."""
+        """Whether a timer was later than the tolerance, or than a second. The machine may then have shaped the run."""
         return self.lateness > min(self.tolerance, SECOND)
 
     @property
@@ -105,7 +106,7 @@ class Comparison:
         return sorted(found, key=lambda each: parts_at(each) if isinstance(each, Pair) else each.at)
 
     def difference(self, index: int) -> Difference:
-        """Counted in order of time."""
+        """The difference at this index, in order of time."""
         found = self._in_order[index]
         return difference_of(found) if isinstance(found, Pair) else found
 

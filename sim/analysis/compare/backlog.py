@@ -12,7 +12,7 @@ from sim.units import Micros
 class Backlog:
     def __init__(self, pairs: list[Pair], slack: Micros, tolerance: Micros) -> None:
         self._pairs, self._slack, self._tolerance = pairs, slack, tolerance
-        # For each run whose backlog was closed: how many of its places close calls held, and have not yet excused.
+        # For each run, this counts the places that close calls held in its backlog. Each excuse uses one up.
         self._taken: dict[int, int] = {}
 
     def explain(self, place: int) -> Status | None:
@@ -33,7 +33,7 @@ class Backlog:
         return "follows"
 
     def _took_a_place(self, pair: Pair, full: int, closed: Micros) -> bool:
-        """Whether the clock may have left it in the backlog of the full run, and not in the other."""
+        """Whether the clock may have left this request in the backlog of the full run, and not in the other's."""
         here, there = pair.sides[full], pair.sides[1 - full]
         if pair.status in ("differs", "late"):
             return False

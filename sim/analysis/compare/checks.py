@@ -20,7 +20,7 @@ def verdicts_of(a: Trace, b: Trace) -> Verdicts:
 
 
 def verdicts_without_close_calls(a: Trace, b: Trace, pairs: list[Pair]) -> Verdicts:
-    """Both runs are judged on the same requests, and with the same slack."""
+    """Judge both runs without the excused requests, and with the same slack."""
     called = [pair for pair in pairs if pair.status not in EXCUSED]
     measurement = max(a, b, key=lambda run: run.slack).measurement
     return verdicts_of(
@@ -30,7 +30,7 @@ def verdicts_without_close_calls(a: Trace, b: Trace, pairs: list[Pair]) -> Verdi
 
 
 def is_unseen(a: Trace, b: Trace, both: tuple[Verdict, Verdict]) -> bool:
-    """A probe stands outside the server, so a check that it left untested may have gone either way."""
+    """Whether a probe left the check untested. It stands outside the server, so the check may have gone either way."""
     sides = zip((a, b), both, strict=True)
     return any(verdict == "untested" and not vantage_of(run).sees_inside for run, verdict in sides)
 

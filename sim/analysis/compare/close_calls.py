@@ -1,16 +1,23 @@
 """Which requests fared differently only because a real clock is not exact.
 
-A *close call* is a request that arrived, got a worker or was due to finish within the slack of a boundary, and whose
-two fates are of the kind that this boundary decides. In one run only, it may then hold a keep-alive connection, a
-worker, a place in the backlog or the drain. A request that fares differently for that reason is *knock-on*, and may
-displace others in turn.
+A request that is due 2 ms before the drain deadline may finish in one run and be cancelled in the other, though both
+runs follow the same rules. Such a request is a *close call*: it arrived, got a worker or was due to finish within the
+slack of a boundary, and its two fates are of the kind that this boundary decides. In one run only, it may then hold a
+keep-alive connection, a worker, a place in the backlog or the drain. A request that fares differently for that reason
+is *knock-on*. Close calls and their knock-on are both called *displaced*, and either can displace others.
 
-Coming after a close call is never enough. The requests are walked in order of sending, while `pools`, `workers` and
-`backlog` keep account of what the close calls and their knock-on hold so far. A request is knock-on only if an account
-shows the very connection, worker or place that it missed, and only if missing it explains its fate.
+The obvious way would be to excuse everything that comes after a close call. But a busy run nearly always has one, so
+real differences would be excused too. Instead, the requests are walked in order of sending, while `pools.py`,
+`workers.py` and `backlog.py` keep account of what the displaced requests hold so far. `drain.py` runs afterwards.
 
-A request can be displaced and still end as it did in the other run. It then enters the accounts, but it needs no
-excuse and is not counted as one.
+These invariants hold:
+
+- Every excuse leads back to a request whose timing the clock could have tipped. Between two runs of the model the
+  slack is zero, and nothing is excused.
+- A request is knock-on only if an account shows the very connection, worker or place that it missed.
+- A request enters the accounts only after it has been judged, so it cannot excuse itself.
+- A displaced request that still ends alike in both runs enters the accounts, but is not counted as excused.
+- Only the status of a pair changes. The traces stay as they are.
 """
 
 from sim.analysis.compare.backlog import Backlog
@@ -24,7 +31,7 @@ from sim.units import Micros
 
 
 def excuse_close_calls(a: Trace, b: Trace, pairs: list[Pair], slack: Micros, tolerance: Micros) -> None:
-    """Changes the status of each close call and of its knock-on in the pools, the workers and the backlog."""
+    """Change the status of each close call, and of its knock-on in the pools, the workers and the backlog."""
     boundaries = Boundaries(a, slack), Boundaries(b, slack)
     pools, workers = pools_of(a, b, pairs, slack), Workers(pairs, slack, tolerance)
     backlog = Backlog(pairs, slack, tolerance)

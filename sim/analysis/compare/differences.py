@@ -12,7 +12,7 @@ from sim.trace.requests import Request
 from sim.trace.trace import Trace
 from sim.units import NEVER, Micros
 
-# The events whose times are compared. A probe sees only the first few.
+# The times of the milestones are compared. If either run is a probe's, only those that show from outside are.
 _FROM_OUTSIDE = (Kind.HOOK_ENDED, Kind.STOP_SIGNAL_SENT, Kind.SIGKILL_SENT, Kind.CONTAINER_EXITED)
 _MILESTONES = (
     *_FROM_OUTSIDE,
@@ -36,9 +36,9 @@ class Side(NamedTuple):
 class Difference(NamedTuple):
     topic: Topic
     subject: str
-    a: Side | None  # None: it never happened in that run
+    a: Side | None  # None if the thing never happened in that run
     b: Side | None
-    at: Micros  # when it first shows; NEVER for what is judged after the run
+    at: Micros  # when the difference first shows; NEVER for what is judged after the run
 
 
 def parts_at(pair: Pair) -> Micros:
@@ -88,7 +88,7 @@ class Times:
         return sides
 
     def _just_missed(self, a: Side | None, b: Side | None) -> bool:
-        """An event of one run only, which the other would have had if its drain or its life had lasted a bit longer."""
+        """Whether only one run has the event, because the other's drain or container ended at nearly that moment."""
         event = (a or b or Side("")).event
         if (a and b) or event is None or event.kind is Kind.SIGKILL_SENT or not self._slack:
             return False

@@ -58,10 +58,10 @@ def _one_sided_failures(result: "Comparison") -> Iterator[Doubt]:
 
 
 def _without_the_last_moment(result: "Comparison", run: Trace) -> Trace:
-    """A real process takes a moment to die, and the model's takes none.
+    """The run without the requests that were sent between the two runs' exits, if those are close together.
 
-    A request sent between the two exits was seen to meet a listener in one run and none in the other. So there is no
-    doubt about why it was reset there and refused here.
+    A real process takes a moment to die, and the model's takes none. A request sent in that moment meets a listener in
+    one run and none in the other, so there is no doubt about why it was reset there and refused here.
     """
     first, last = sorted(map(_app_exit, (result.a, result.b)))
     if last - first > result.slack:
@@ -84,17 +84,21 @@ def _fails_plainly(name: str, run: Trace) -> bool:
 
 
 def _losses_are_far_apart(a: Trace, b: Trace) -> bool:
-    """Among many requests, a small share of close calls can be all that one run lost."""
+    """Whether one run lost far more. Among many requests, a small share of close calls can be all that a run lost."""
     fewer, more = sorted(count_requests(run)["lost"] for run in (a, b))
     return more - fewer > FEW_REQUESTS and more > 2 * fewer
 
 
 def _changed_settings(a: Trace, b: Trace) -> list[str]:
-    """A host that allows no PID namespace sets `share_pid_namespace` itself, and only where it changes nothing."""
+    """The settings that differ between the two scenarios.
+
+    `share_pid_namespace` is left out. A host that allows no PID namespace sets it itself, and only where it changes
+    nothing.
+    """
     return [key for key in differences(a.scenario, b.scenario) if key != "pod.share_pid_namespace"]
 
 
 def _had_traffic(probe: Trace) -> bool:
-    """A probe learns about a shutdown from its requests. With none after the signal, it saw little but the exit."""
+    """Whether a request was under way after the stop signal. Without one, a probe sees little but the exit."""
     signalled = probe.time_of(Kind.STOP_SIGNAL_SENT, POD)
     return signalled is not None and any(request.ended_at > signalled for request in probe.requests)

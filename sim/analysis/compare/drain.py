@@ -12,7 +12,7 @@ from sim.units import NEVER, Micros
 
 
 def excuse_longer_drain(a: Trace, b: Trace, pairs: list[Pair], slack: Micros, tolerance: Micros) -> bool:
-    """Returns whether close calls are why one drain was longer. If so, their knock-on is marked."""
+    """Return whether close calls made one drain longer. If they did, excuse their knock-on."""
     ours, theirs = (run.time_of(Kind.DRAINED) for run in (a, b))
     if ours is None or theirs is None or abs(ours - theirs) <= slack:
         return False
@@ -29,14 +29,14 @@ def excuse_longer_drain(a: Trace, b: Trace, pairs: list[Pair], slack: Micros, to
 
 
 def _held_by_close_calls(pairs: list[Pair], longer: int, early: Micros, late: Micros, tolerance: Micros) -> bool:
-    """From the end of the shorter drain to the end of the longer, an excused request or a newcomer was under way."""
+    """Whether excused requests, and new ones after them, kept the longer drain going from `early` to `late`."""
     sides = ((pair, pair.sides[longer]) for pair in pairs)
     held = [(pair, side) for pair, side in sides if side and side.accepted_at is not None and side.ended_at > early]
     if any(p.status not in EXCUSED and p.request.sent_at <= early < side.ended_at - tolerance for p, side in held):
-        return False  # it would have gone on without them
+        return False  # the drain would have gone on without the close calls
     until = early
     for pair, side in held:
-        # A newcomer can carry on a drain that a close call has kept going, but cannot be the first to.
+        # A new request can prolong the drain only after a close call has kept it going.
         if pair.status in EXCUSED or until > early:
             if side.sent_at > until + tolerance:
                 break
@@ -49,7 +49,7 @@ def _was_served(request: Request | None) -> bool:
 
 
 def _sat_in_the_backlog(pair: Pair, at_most_longer: Micros) -> bool:
-    """Nobody accepted it, so it ended with the exit, and the exit came later by as much as the drain did."""
+    """Whether the request was accepted in neither run, and ended later only because the exit came later."""
     if not (pair.a and pair.b) or pair.status != "late" or pair.accepted:
         return False
     return abs(pair.a.ended_at - pair.b.ended_at) <= at_most_longer

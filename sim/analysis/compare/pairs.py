@@ -14,7 +14,7 @@ EXCUSED: tuple[Status, ...] = ("close", "follows")
 
 
 class Pair(Struct, gc=False):
-    """One request of the plan in both runs. It is None in a run that sent it to another pod, or ended before it."""
+    """One request of the plan in both runs. A side is None if that run sent it to another pod, or ended before it."""
 
     request: Request  # from whichever run has it
     a: Request | None
@@ -27,7 +27,7 @@ class Pair(Struct, gc=False):
 
     @property
     def accepted(self) -> int:
-        """In how many of the two runs the app took it on."""
+        """The number of runs, from 0 to 2, in which the app accepted the request."""
         return sum(side is not None and side.accepted_at is not None for side in self.sides)
 
     @property
@@ -41,7 +41,7 @@ class Pair(Struct, gc=False):
 
 
 def pair_up(a: Trace, b: Trace, tolerance: Micros) -> list[Pair]:
-    """In order of sending."""
+    """Match the requests of two runs, and return the pairs in order of sending."""
     unmatched = {(request.traffic, request.number): request for request in b.requests}
     pairs = []
     for ours in a.requests:

@@ -38,7 +38,7 @@ class Pool:
     def explain(self, pair: Pair) -> Status | None:
         """Why the request found a connection in one run only, if a close call is the reason."""
         in_a, in_b = (side is not None and side.reused for side in pair.sides)
-        # Once the app has accepted it in both runs, how it got there explains nothing more.
+        # If the app accepted the request in both runs, its connection cannot explain a different end.
         if in_a == in_b or (pair.accepted == 2 and pair.fared_differently):
             return None
         found, missed = self._runs if in_a else reversed(self._runs)
@@ -50,7 +50,7 @@ class Pool:
         return "follows" if found.left_by_displaced(at, self._slack) > missed.left_by_displaced(at, 0) else None
 
     def count_in(self, pair: Pair, *, displaced: bool) -> None:
-        """Note the connections that a request took and left, if the clock had a say in that."""
+        """Note the connections that a request took and left, if a slightly different timing could have changed them."""
         sides = [(run, side) for run, side in zip(self._runs, pair.sides, strict=True) if side]
         if displaced or all(run.answered_at_the_turn(side) for run, side in sides):
             for run, side in sides:
@@ -72,13 +72,13 @@ class _History:
         self._answers = sorted(request.ended_at for request in requests if _was_answered(request))
         self._taken = sorted(request.sent_at for request in requests if request.reused and request.sent_at)
         self._closes = [self._closed, *(answer for answer in self._answers if answer > self._closed)]
-        # When displaced requests took a connection or left one, and when one may have been left.
+        # These are the times at which displaced requests took a connection, left one, or may have left one.
         self._took: list[Micros] = []
         self._left: list[Micros] = []
         self._doubtful: list[Micros] = []
 
     def _idle(self, time: Micros, luck: Micros) -> int:
-        """How many were idle, had every answer come `luck` sooner and every other request as much later."""
+        """The idle connections at `time`, had every answer come `luck` sooner and every other request as much later."""
         freed = bisect_left(self._answers, min(time + luck, self._announced + luck, self._closed))
         return self._at_first + freed - bisect_left(self._taken, time - luck)
 
@@ -86,17 +86,20 @@ class _History:
         return time >= self._closed - self._slack or self._idle(time, -self._slack) <= 0
 
     def is_on_the_edge(self, time: Micros) -> bool:
-        """Whether a little earlier or later decided if a request found a connection."""
+        """Whether coming a little before or after `time` decided if a request found a connection."""
         if time < self._closed - self._slack:
             return self._idle(time, -self._slack) <= 0 < self._idle(time, self._slack)
         return is_near(time, self._closes, self._slack) or is_near(time - self._notices, self._closes, self._slack)
 
     def answered_at_the_turn(self, request: Request) -> bool:
-        """Its answer came just as the app began to announce the close, so it may have left a connection or not."""
+        """Whether the answer came just as the app began to announce the close. It may have left a connection or not."""
         return _was_answered(request) and abs(request.ended_at - self._announced) <= self._slack
 
     def took_one_just_closed(self, request: Request) -> bool:
-        """A proxy takes its newest connection. A little earlier it would have taken an older one, and left this one."""
+        """Whether the request took a connection just as one was closed.
+
+        A proxy takes its newest connection. A little earlier it would have taken an older one, and left this one.
+        """
         return request.reused and is_near(request.sent_at, self._closes, self._slack)
 
     def count_in_doubtful(self, at: Micros) -> None:
@@ -111,7 +114,10 @@ class _History:
             insort(self._left, request.ended_at)
 
     def left_by_displaced(self, time: Micros, luck: Micros) -> int:
-        """The connections that displaced requests have left, less those that they took. Luck counts doubtful ones."""
+        """The connections that displaced requests have left by `time`, less those that they took.
+
+        With any `luck`, the count looks that much further ahead, and includes the connections that may have been left.
+        """
         # A closed connection stays in the pool until the proxy notices. What happened before that no longer counts.
         noticed = time - self._notices - self._slack
         since = noticed if noticed > self._closed else 0

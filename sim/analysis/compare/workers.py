@@ -33,7 +33,7 @@ class Intervals:
 class Workers:
     def __init__(self, pairs: list[Pair], slack: Micros, tolerance: Micros) -> None:
         self._pairs, self._slack, self._tolerance = pairs, slack, tolerance
-        # For each run: when a displaced request held a worker there, and none in the other run.
+        # For each run, these are the times when a displaced request held a worker there and none in the other run.
         self._held = Intervals(), Intervals()
 
     def count_in(self, pair: Pair) -> None:
@@ -71,12 +71,12 @@ class Workers:
             took = [side.ended_at - _start(side) for side in (sooner, later)]
             return abs(took[0] - took[1]) <= self._tolerance
         if later.accepted_at is None or (not later.reused and later.accepted_at >= later.ended_at - self._slack):
-            return True  # it was still in the backlog when it met its end
+            return True  # the later request was still in the backlog when it ended
         escaped_the_cut = sooner.end == "completed" and sooner.ended_at <= later.ended_at + self._slack
         return escaped_the_cut and _start(later) + later.work >= later.ended_at - self._slack
 
     def _changed_places(self, place: int) -> bool:
-        """It came almost together with another, and the two got their workers in one order here and another there."""
+        """Whether the request came almost together with another, and the runs gave them workers in opposite orders."""
         pair = self._pairs[place]
         for other in self._came_with(place):
             leads = _start(other.a) - _start(pair.a), _start(other.b) - _start(pair.b)
@@ -85,7 +85,10 @@ class Workers:
         return False
 
     def _came_with(self, place: int) -> Iterator[Pair]:
-        """Those in flight at time 0 were lined up before the clock started, so their order is exact."""
+        """The requests that arrived within the slack of this one.
+
+        Requests in flight at time 0 are left out. They were lined up before the clock started, so their order is exact.
+        """
         at = self._pairs[place].request.sent_at
         for places in (range(place - 1, -1, -1), range(place + 1, len(self._pairs))):
             for other in map(self._pairs.__getitem__, places):

@@ -1,4 +1,4 @@
-"""Questions about a user's own server. Its code is in no setting, so a chain ends with the cause of a finding."""
+"""Chains of causes for a user's own server. No setting describes its code, so a chain ends with a finding's cause."""
 
 from sim.analysis.causes import work
 from sim.analysis.causes.links import Chain, Link, fact, happened

@@ -1,4 +1,4 @@
-"""The checks that must be put differently when nobody can look into the app. The others hold as they are."""
+"""The checks that must be asked differently when nobody can look into the app. The general ones hold for the rest."""
 
 from collections.abc import Callable
 from functools import partial
@@ -33,7 +33,7 @@ def readiness_failed(seen: Observations) -> Check:
     failed = seen.trace.first(Kind.READINESS_FAILED)
     green_until = failed.at if failed else seen.ended_at
     if green_until - seen.signalled_at > seen.at_once:
-        if seen.trace.first(Kind.READINESS_UNKNOWN):  # a path for work rightly answers on through routing lag
+        if seen.trace.first(Kind.READINESS_UNKNOWN):  # the probe asked a path for work, which may go on answering
             return Check("untested", Message("evidence.readiness.path-unknown"))
         return Check("fail", Message("evidence.readiness.stayed-ready", at=show_time(green_until)))
     if failed:
@@ -65,7 +65,10 @@ def requests_settled(seen: Observations) -> Check:
 
 
 def drain_sufficed(seen: Observations) -> Check:
-    """The server's deadline is hidden, but its answers are not. No deadline could save work that outlasts the grace."""
+    """Judge the drain by the answers, since the server's deadline cannot be seen.
+
+    Work that outlasts the grace does not count against the server, because no deadline could have saved it.
+    """
     grace = seen.trace.scenario.pod.grace
     cancelled = [each for each in seen.given_up if each.end == "cancelled" and each.work < grace]
     if cancelled:
@@ -77,7 +80,7 @@ def drain_sufficed(seen: Observations) -> Check:
 
 
 def cleanup_once(seen: Observations) -> Check:
-    """How often a cleanup begins is hidden. Whether the drain survives the repeat is not."""
+    """A probe cannot see how often a cleanup begins, so it asks whether the drain survives a second signal."""
     second = seen.second_signal
     if second is None:
         return Check("untested", Message("evidence.cleanup.no-second-signal"))

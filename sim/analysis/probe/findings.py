@@ -1,4 +1,9 @@
-"""The faults that a probe can name. To add one, write a function, list it in FAULTS, and word it in probe.toml."""
+"""The faults that a probe can name. To add one, write a function, list it in FAULTS, and word it in probe.toml.
+
+Each function returns the evidence for its fault, or None. A fault with its evidence is a finding. Faults in the steps
+of a shutdown are looked for only if the server had one (`Observations.drained`), so a server that never heard the
+signal is not also blamed for each step that it left out.
+"""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -17,7 +22,7 @@ from sim.units import show_time
 class Evidence(NamedTuple):
     text: Message
     harmed: Sequence[Request | str] = ()  # requests, or children by name
-    event: Event | None = None  # where it shows best
+    event: Event | None = None  # the event at which the fault shows best
 
 
 def _evidence(
@@ -61,7 +66,7 @@ def second_signal_cuts_drain(seen: Observations) -> Evidence | None:
 
 
 def no_drain_deadline(seen: Observations) -> Evidence | None:
-    # Work that it had only just taken on shows nothing about a deadline.
+    # Work that the server had only just accepted shows nothing about a deadline.
     halfway = (seen.signalled_at + seen.ended_at) // 2
     if seen.drained and (waited_for := [each for each in seen.cut_by_the_kill if each.sent_at <= halfway]):
         return _evidence("no-deadline", waited_for, at=show_time(seen.ended_at))
@@ -105,7 +110,11 @@ def keep_alive_closes_silently(seen: Observations) -> Evidence | None:
 
 
 def left_in_backlog(seen: Observations) -> Evidence | None:
-    """Any listener that closes may catch a connection that has only just come. That counts only if it is lost."""
+    """Find connections that the server left waiting and never read.
+
+    Any listener that closes may catch a connection that has only just come. Such a one counts only if its request is
+    lost.
+    """
     new = [each for each in seen.trace.unserved if each.accepted_at is None and not each.reused]
     left = [each for each in new if _waited(seen, each) or (each.end == "reset" and each.lost)]
     if seen.drained and left:
@@ -114,7 +123,7 @@ def left_in_backlog(seen: Observations) -> Evidence | None:
 
 
 def _waited(seen: Observations, request: Request) -> bool:
-    """Behind a backlog that is full, even a refusal comes only when the listener goes."""
+    """Whether the request waited before it was turned away. Behind a full backlog, even a refusal can wait."""
     return request.end in ("reset", "refused") and request.ended_at - request.sent_at > seen.allowance
 
 
@@ -131,7 +140,7 @@ def closes_before_routing(seen: Observations) -> Evidence | None:
 
 
 def errors_while_draining(seen: Observations) -> Evidence | None:
-    """A drain deadline may cancel work, but to cancel at once what had time to finish is no drain."""
+    """Find error answers. A drain deadline may cancel work, but not at once if the work had time to finish."""
     cancelled = [each for each in seen.given_up if each.end == "cancelled"]
     grace = seen.trace.scenario.pod.grace
     early = [r for r in cancelled if r.ended_at <= seen.signalled_at + seen.at_once and r.sent_at + r.work < grace]
@@ -189,8 +198,8 @@ def exits_too_late(seen: Observations) -> Evidence | None:
 
 class Fault(NamedTuple):
     find: Callable[[Observations], Evidence | None]
-    topics: str  # of the course, between spaces
-    checks: str  # those that it can make fail
+    topics: str  # the course's topics that teach the fault, separated by spaces
+    checks: str  # the checks that the fault can make fail, separated by spaces
 
 
 _ALL_STEPS = "signal-delivered readiness-failed admission-closed requests-settled"
@@ -226,7 +235,7 @@ class Finding(NamedTuple):
     evidence: Evidence
 
     def words(self, part: str) -> Message:
-        """Its title, cause or fix."""
+        """The finding's "title", "cause" or "fix"."""
         return Message(f"probe.{self.name}.{part}")
 
 

@@ -1,4 +1,10 @@
-"""What a probe's trace shows, in the terms that its checks and findings share."""
+"""What a probe's trace shows, in the terms that its checks and findings share.
+
+A probe cannot see a handler run or a drain begin. It sees the signals that it sent, the listener, the processes and the
+fate of each request. Questions such as "did the server hear the signal?" are answered from those once, here, so that a
+check and a finding cannot answer them differently. Every comparison with the time of the signal leaves the server some
+time to react, which is widened by the inexactness of the run's own clock.
+"""
 
 from functools import cached_property
 
@@ -7,9 +13,9 @@ from sim.trace.requests import Request
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND, Micros
 
-# A server may look at its flag only ten times a second.
+# A server gets this long to react, since it may look at its stop flag only ten times a second.
 ALLOWANCE = 150 * MILLISECOND
-# Even a process that drains nothing needs time to go: a JVM waits 0.3 s for its threads.
+# An exit within this time is "at once". Even with nothing to drain, a JVM waits 0.3 s for its threads.
 AT_ONCE = 400 * MILLISECOND
 
 _SIGNS_OF_LEAVING = (Kind.ADMISSION_CLOSED, Kind.READINESS_FAILED, Kind.CLOSE_ANNOUNCED)
@@ -31,7 +37,7 @@ class Observations:
 
     @cached_property
     def wrapper(self) -> str | None:
-        """The process that was signalled, if that is not the one that listens."""
+        """The process that got the signal, if it is not the process that listens."""
         sent = self.trace.first(Kind.SIGNAL_SENT)
         return sent.subject if sent and sent.subject != APP else None
 
@@ -47,12 +53,16 @@ class Observations:
 
     @cached_property
     def first_sign(self) -> Event | None:
+        """The first event that shows the server to be shutting down."""
         signs = [event for kind in _SIGNS_OF_LEAVING for event in self.trace.all(kind)]
         return min(signs, key=lambda event: event.id, default=None)
 
     @cached_property
     def unheard(self) -> bool:
-        """While work or a connection is left, a server that shows no sign may still be waiting for that."""
+        """Whether the signal was dropped, or the server was killed without having shown any reaction.
+
+        A server that still had work or a connection may have been waiting for it, so its silence proves nothing.
+        """
         waiting = self.cut_by_the_kill or self.open_at_the_kill("idle") or self.open_at_the_kill("silent")
         return bool(self.dropped or (self.kill and not self.first_sign and not waiting))
 
@@ -78,14 +88,17 @@ class Observations:
 
     @cached_property
     def died_at_once(self) -> bool:
-        """Some servers drain and then raise the signal again, so to die of it proves nothing if it was handled."""
+        """Whether the server went at once, and either cut requests off or died of a signal that it did not handle.
+
+        Some servers drain and then raise the signal again, so dying of a handled signal proves nothing.
+        """
         died = self.trace.first(Kind.PROCESS_EXITED, APP)
         unhandled = died and died.signal == self.signal and self.action == "default"
         return self.gone_at_once and not self.left_behind and bool(self.cut or unhandled)
 
     @cached_property
     def drained(self) -> bool:
-        """It had a shutdown of its own, whose steps can be judged."""
+        """Whether the server had a shutdown of its own, whose steps can be judged."""
         return bool(self.stop) and not (self.unheard or self.died_at_once or self.left_behind)
 
     # Requests
@@ -99,7 +112,7 @@ class Observations:
 
     @cached_property
     def given_up(self) -> list[Request]:
-        """Accepted, and not completed."""
+        """The requests that the server accepted and did not complete."""
         return [each for each in self.trace.unserved if each.accepted_at is not None]
 
     @cached_property
@@ -120,12 +133,12 @@ class Observations:
 
     @cached_property
     def never_read(self) -> list[Request]:
-        """Connected and sent, and reset before the server had read them."""
+        """The requests that were sent, and were reset before the server had read them."""
         return [each for each in self.trace.unserved if each.end == "reset" and each.accepted_at is None]
 
     @cached_property
     def admitted_to_the_end(self) -> list[Request]:
-        """New connections that it took on, if it never stopped that before it was killed or gave work up."""
+        """The requests accepted on new connections after the signal, if that went on to a kill or to work given up."""
         late = [each for each in self.accepted if each.sent_at > self.noticed_by and not each.reused]
         to_the_end = late and late[-1].sent_at >= self.ended_at - self.at_once
         if not to_the_end or self.kill:
@@ -134,7 +147,10 @@ class Observations:
 
     @property
     def _closed_early(self) -> bool:
-        """Serving on for a moment and then closing is right. What comes only with the exit is no close."""
+        """Whether admission closed before the middle of the remaining grace, and not merely with the exit.
+
+        A server is right to go on serving for a moment before it closes.
+        """
         closed = self.closed
         if closed is None or closed.at > self.ended_at - self.allowance:
             return False
@@ -142,7 +158,10 @@ class Observations:
 
     @cached_property
     def admitted_after_closing(self) -> list[Request]:
-        """An open connection may bring one last request, if the answer says that it is the last."""
+        """The requests accepted after admission had closed.
+
+        A connection that is already open may bring one more, if the server announces in its answers that it will close.
+        """
         if self.closed is None:
             return []
         announced = self.trace.first(Kind.CLOSE_ANNOUNCED)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from sim.linux import Signal
 from sim.model import kernel
 from sim.model.clock import COMPLETION
 from sim.model.kernel import Action, Process, Thread
@@ -20,9 +21,9 @@ class Child:
         if not world.scenario.children.inherit_mask:
             for signal in sorted(self.process.main.mask):
                 kernel.unblock(self.process.main, signal)
-        kernel.set_action(self.process, "SIGTERM", Action("handler", True, self._told))
+        kernel.set_action(self.process, "SIGTERM", Action("handler", True, self._on_sigterm))
 
-    def _told(self, _: Thread, cause: EventId) -> None:
+    def _on_sigterm(self, _: Thread, cause: EventId) -> None:
         self._world.later(self.process, self._exit_takes, COMPLETION, lambda: self._exit(cause))
 
     def _exit(self, cause: EventId) -> None:
@@ -31,30 +32,20 @@ class Child:
 
 
 class Children:
-    def __init__(self, world: World, app: Process) -> None:
-        self._world, self._app = world, app
+    def __init__(self, world: World, app: Process, on_reaped: Callable[[], None]) -> None:
+        self._app, self._on_reaped = app, on_reaped
         self._reap = world.scenario.children.reap
         self.all = [Child(world, app, f"child-{n}", takes) for n, takes in enumerate(world.plan.child_exits, 1)]
         self._unreaped = len(self.all)
-        self._told = False
-        self._on_gone: Callable[[], None] | None = None
         if self.all and self._reap != "never":
             kernel.set_action(app, "SIGCHLD", Action("handler", True, self._on_sigchld))
 
-    def terminate(self, cause: EventId) -> None:
-        self._told = True
-        self._signal("SIGTERM", cause)
-
-    def kill(self, cause: EventId) -> None:
-        self._signal("SIGKILL", cause)
-
-    def _signal(self, signal: str, cause: EventId) -> None:
+    def signal(self, name: Signal, cause: EventId) -> None:
         for child in self.all:
-            kernel.send(child.process, signal, APP, cause)
+            kernel.send(child.process, name, APP, cause)
 
-    def when_gone(self, answer: Callable[[], None]) -> None:
-        self._on_gone = answer
-        self._check()
+    def all_reaped(self) -> bool:
+        return not self._unreaped
 
     def _on_sigchld(self, _: Thread, cause: EventId) -> None:
         # SIGCHLDs merge, so one run of the handler may stand for several children.
@@ -62,9 +53,4 @@ class Children:
             self._unreaped -= 1
             if self._reap == "once":
                 break
-        self._check()
-
-    def _check(self) -> None:
-        if self._on_gone and not (self._told and self._unreaped):
-            self._world.later(self._app, 0, COMPLETION, self._on_gone)
-            self._on_gone = None
+        self._on_reaped()

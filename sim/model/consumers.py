@@ -24,8 +24,7 @@ class Consumers:
         numbers = range(1, self._jobs.consumers + 1)
         self._loops = {number: world.clock.start(self._consume(number)) for number in numbers}
 
-    @property
-    def busy(self) -> bool:
+    def is_busy(self) -> bool:
         return bool(self._held)
 
     def _consume(self, consumer: int) -> Steps:
@@ -61,19 +60,14 @@ class Consumers:
             if job.leased and job.renewed:
                 self._queue.stop_renewing(job, self._world.record(Kind.HEARTBEAT_STOPPED, job.name, cause))
 
-    def stop_fetching(self, deadline: Micros, cause: EventId) -> None:
+    def stop_fetching(self) -> None:
         self._fetching = False
-        ack = self._jobs.ack_takes if self._jobs.ack == "after" else 0
-        self._decide(
-            lambda job: rules.when_fetching_stops(self._jobs, job.fetched_at + job.work + ack, deadline), cause
-        )
 
-    def at_the_deadline(self, cause: EventId) -> None:
-        self._decide(lambda _: rules.at_the_deadline(self._jobs), cause)
-
-    def _decide(self, rule: Callable[[Job], rules.Decision], cause: EventId) -> None:
+    def decide(self, rule: rules.Rule, cause: EventId) -> None:
+        """Apply `rule` to each job that is still being worked on."""
         for consumer in [each for each in self._held if each not in self._acknowledging]:
-            match rule(self._held[consumer]):
+            job = self._held[consumer]
+            match rule(job.fetched_at + job.work + rules.time_to_acknowledge(self._jobs)):
                 case "release":
                     self._queue.release(self._take_from(consumer), cause)
                 case "abandon":

@@ -3,6 +3,7 @@
 Once the side effect has happened there is nothing to decide: an acknowledgement under way is always finished.
 """
 
+from collections.abc import Callable
 from typing import Literal
 
 from sim.scenario.schema import Jobs
@@ -11,6 +12,13 @@ from sim.units import Micros
 HEARTBEATS_PER_LEASE = 3
 
 Decision = Literal["carry-on", "release", "abandon"]
+# A rule decides about one job, given the time at which that job would be done.
+Rule = Callable[[Micros], Decision]
+
+
+def time_to_acknowledge(jobs: Jobs) -> Micros:
+    """How long a consumer stays busy after a job's work. An acknowledgement before the work costs no time."""
+    return jobs.ack_takes if jobs.ack == "after" else 0
 
 
 def when_fetching_stops(jobs: Jobs, done_at: Micros, deadline: Micros) -> Decision:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from sim.plan import Plan
+from sim.protocol.jobs import time_to_acknowledge
 from sim.real.clock import POLL, Clock
 from sim.real.queue import Job, Queue
 from sim.scenario.limits import longest_life
@@ -18,7 +19,7 @@ def planned_jobs(plan: Plan) -> Iterator[tuple[str, int, Micros]]:
         busy_until = 0
         for name, work in plan.jobs(consumer):
             yield name, consumer, work
-            busy_until += max(1, work + (jobs.ack_takes if jobs.ack == "after" else 0))
+            busy_until += max(1, work + time_to_acknowledge(jobs))
             if busy_until > longest_life(plan.scenario):
                 break
 

@@ -8,9 +8,9 @@ OK = "ok"
 EINTR = "EINTR"
 
 
-def enter_call(thread: Thread, call: Call, cause: EventId | None = None) -> None:
+def enter_call(thread: Thread, call: Call) -> None:
     process, thread.call = thread.process, call
-    process.record(Kind.CALL_ENTERED, process.name, cause, thread.name, " ".join(call.signals), call.name)
+    process.record(Kind.CALL_ENTERED, process.name, None, thread.name, " ".join(call.signals), call.name)
     if call.signals and (thread.pending or process.pending):
         thread.make_runnable()  # what it waits for may be there already
 

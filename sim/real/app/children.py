@@ -33,12 +33,10 @@ class Child:
 
 
 class Children:
-    def __init__(self, world: World) -> None:
-        self._world, self._reap = world, world.scenario.children.reap
+    def __init__(self, world: World, on_reaped: Callable[[], None]) -> None:
+        self._world, self._reap, self._on_reaped = world, world.scenario.children.reap, on_reaped
         self._all = [self._start(f"child-{n}", takes) for n, takes in enumerate(world.plan.child_exits, 1)]
         self._unreaped = {child.pid: child for child in self._all}
-        self._told = False
-        self._on_gone: Callable[[], None] | None = None
         # Where the host allowed the container no /proc of its own, these PIDs mean other processes there.
         self._own_proc = Path("/proc/self").readlink().name == str(os.getpid())
         if self._all and self._reap != "never":
@@ -77,23 +75,15 @@ class Children:
             os.kill(child.pid, signal.SIGALRM)
             self._world.record(Kind.FAULT, child.name, detail="child-hangs")
 
-    def terminate(self, cause: EventId) -> None:
-        self._told = True
-        self._signal("SIGTERM", cause)
-
-    def kill(self, cause: EventId) -> None:
-        self._signal("SIGKILL", cause)
-
-    def _signal(self, name: linux.Signal, cause: EventId) -> None:
+    def signal(self, name: linux.Signal, cause: EventId) -> None:
         for child in self._unreaped.values():
             if not child.has_exited():
                 task = child.pid if self._own_proc else None
                 child.told_by = proc.note_signal(self._world.journal, task, child.name, name, APP, cause)
                 os.kill(child.pid, linux.NUMBERS[name])
 
-    def when_gone(self, answer: Callable[[], None]) -> None:
-        self._on_gone = answer
-        self._check()
+    def all_reaped(self) -> bool:
+        return not self._unreaped
 
     def _on_sigchld(self, sigchld: int) -> None:
         record = self._world.record
@@ -109,15 +99,10 @@ class Children:
                 record(Kind.PROCESS_REAPED, child.name, taken, detail=APP)
                 if self._reap == "once":
                     break
-        self._check()
+        self._on_reaped()
 
     def _let_ties_exit(self) -> bool:
         """Children that exit in one instant are all gone before the app looks. Left to the scheduler, it is a race."""
         leaving = [child for child in self._unreaped.values() if not child.hangs]
         instants = {child.exit_takes for child in leaving if child.has_exited()}
         return sum(child.has_exited(wait=True) for child in leaving if child.exit_takes in instants) > len(instants)
-
-    def _check(self) -> None:
-        if self._on_gone and not (self._told and self._unreaped):
-            self._world.loop.call_soon(self._on_gone)
-            self._on_gone = None

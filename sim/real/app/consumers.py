@@ -24,15 +24,13 @@ class Consumers:
         self._clock, self._jobs, self._on_idle = world.clock, world.scenario.jobs, on_idle
         self._queue = Queue(world.setup.queue, self._jobs, world.clock, Author.CONSUMERS)
         self._acks_after = self._jobs.ack == "after"
-        self._ack_takes = self._jobs.ack_takes if self._acks_after else 0
         self._fetching = True
         self._beating = self._acks_after and self._jobs.heartbeat != "never"
         self._held: dict[int, Held] = {}
         for consumer in range(1, self._jobs.consumers + 1):
             self._fetch(consumer, 0)
 
-    @property
-    def busy(self) -> bool:
+    def is_busy(self) -> bool:
         return bool(self._held)
 
     def _fetch(self, consumer: int, at: Micros) -> None:
@@ -66,23 +64,20 @@ class Consumers:
         self._clock.call_at(done_at, finish)
 
     def _done_at(self, job: Job) -> Micros:
-        return job.since + job.work + self._ack_takes
+        return job.since + job.work + rules.time_to_acknowledge(self._jobs)
 
     def stop_heartbeats(self, cause: EventId) -> None:
         for held in self._held.values() if self._beating else ():
             self._queue.note_heartbeat_stopped(held.job, cause)
         self._beating = False
 
-    def stop_fetching(self, deadline: Micros, cause: EventId) -> None:
+    def stop_fetching(self) -> None:
         self._fetching = False
-        self._decide(lambda job: rules.when_fetching_stops(self._jobs, self._done_at(job), deadline), cause)
 
-    def at_the_deadline(self, cause: EventId) -> None:
-        self._decide(lambda _: rules.at_the_deadline(self._jobs), cause)
-
-    def _decide(self, rule: Callable[[Job], rules.Decision], cause: EventId) -> None:
+    def decide(self, rule: rules.Rule, cause: EventId) -> None:
+        """Apply `rule` to each job that is still being worked on."""
         for consumer, held in list(self._held.items()):
-            if held.work and (decision := rule(held.job)) != "carry-on":
+            if held.work and (decision := rule(self._done_at(held.job))) != "carry-on":
                 held.work.cancel()
                 del self._held[consumer]
                 if decision == "release":

@@ -16,15 +16,14 @@ from sim.units import Micros
 
 
 class Server:
-    def __init__(self, world: World, on_less_work: Callable[[], None]) -> None:
+    def __init__(self, world: World, is_ready: Callable[[], bool], on_less_work: Callable[[], None]) -> None:
         self._clock, self._note, self._service = world.clock, world.journal.write, world.scenario.service
-        self._on_less_work = on_less_work
+        self._is_ready, self._on_less_work = is_ready, on_less_work
         self._listener = Listener(world.loop, world.setup.port, self._service.backlog, self._fill)
         self._probes = Listener(world.loop, world.setup.ready_port, 128, partial(self._accept, probe=True))
         self._peers: set[Peer] = set()
         self._running: dict[Task, None] = {}
         self._waiting: list[Task] = []  # accepted, with no worker yet
-        self._ready = True
         self._closed_by: EventId | None = None
         self._rejecting = self._announcing = self._closing_idle = False
         self._broken = False  # the dependencies are gone
@@ -83,7 +82,8 @@ class Server:
         if task is None:
             return
         if not task.name:
-            task.peer.answer("completed" if self._ready and not self._rejecting else "rejected", announce_close=False)
+            passes = self._is_ready() and not self._rejecting
+            task.peer.answer("completed" if passes else "rejected", announce_close=False)
         elif self._rejecting:
             self._answer([task], "rejected", self._closed_by)
         elif self._broken:
@@ -131,10 +131,7 @@ class Server:
         self._fill()
         self._on_less_work()
 
-    def fail_readiness(self, _: EventId) -> None:
-        self._ready = False
-
-    def announce_close(self, _: EventId) -> None:
+    def announce_close(self) -> None:
         self._announcing = True
 
     def close_idle_connections(self, _: EventId) -> None:

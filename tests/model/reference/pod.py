@@ -17,17 +17,17 @@ class Service(ModelService):
 
     def _look_soon(self):
         if self._on_drained:
-            self._world.later(self._process, 0, COMPLETION, self._check_drained)
+            self._world.later(self._process, 0, COMPLETION, self._check_drain)
 
-    def _check_drained(self):
-        held_up = self._consumers.busy or (self._awaits_requests and self._server.holds_up_the_drain())
+    def _check_drain(self):
+        held_up = self.consumers.is_busy() or (self._awaits_requests and self.server.holds_up_the_drain())
         if self._on_drained and not held_up:
             drained, self._on_drained = self._on_drained, None
             drained()
 
     def lose_dependencies(self, cause):
         if self._process.alive:
-            self._server.lose_dependencies(cause)
+            self.server.lose_dependencies(cause)
 
 
 def simulate(scenario):

@@ -79,7 +79,7 @@ class Service(ABC):
     def _exit(self, cause: EventId) -> None:
         """End the process with exit code 0."""
 
-    def _perform(self, command: Command, cause: EventId) -> None:
+    def _perform(self, command: Command, cause: EventId) -> None:  # noqa: C901 (a flat table, one case a command)
         match command:
             case Command.FAIL_READINESS:
                 self.ready = False

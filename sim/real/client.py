@@ -17,6 +17,10 @@ from sim.trace.requests import ENDS, End
 from sim.units import Micros
 
 LOOPBACK = "127.0.0.1"
+# gracelab's own app names the end of a failed request in this header, or for a stream in this trailer. The status
+# cannot: a rejection and a cancellation are both a 503, and a stream's 200 went out before its end was known.
+OUTCOME = "Gracelab-Outcome"
+# Any other server is read by its status alone.
 _END_OF_STATUS: dict[int, End] = {503: "rejected", 504: "cancelled"}
 _REDIAL_AFTER = 2 * POLL
 _READ_AT_A_STRETCH = 0.0005  # seconds, before the sockets are looked at again
@@ -121,7 +125,7 @@ class Connection:
         self._dialled, self._host = 0.0, LOOPBACK
         self.local_address = ("", 0)  # once connected
         self._http = h11.Connection(h11.CLIENT)
-        self._status: int | None = None
+        self._response: h11.Response | None = None
         self._on_answer: OnAnswer | None = None
         self.on_closed_while_idle: Callable[[Micros], object] = lambda _: None
 
@@ -159,7 +163,7 @@ class Connection:
         headers = [("Host", f"{host}:{self._client.port}"), *([] if keep_alive else [("Connection", "close")])]
         head = self._http.send(h11.Request(method="GET", target=path, headers=headers))
         self._http.send(h11.EndOfMessage())
-        self._on_answer, self._status = on_answer, None
+        self._on_answer, self._response = on_answer, None
         with suppress(ConnectionError):
             self._socket.send(head, socket.MSG_NOSIGNAL)
         self._client.when_readable(self._socket.fileno(), self._receive)
@@ -181,7 +185,7 @@ class Connection:
             if not data:
                 self.on_closed_while_idle(at)
         elif end := self._end_after(data):
-            self._finish(self._on_answer, Answer(end, at, self._status))
+            self._finish(self._on_answer, Answer(end, at, self._response and self._response.status_code))
 
     def _end_after(self, data: bytes | None) -> End | None:
         if data is None:
@@ -190,9 +194,9 @@ class Connection:
         try:
             while (event := self._http.next_event()) is not h11.NEED_DATA:
                 if isinstance(event, h11.Response):
-                    self._status = event.status_code
-                elif isinstance(event, h11.EndOfMessage):
-                    return _end_of(self._status or 0, dict(event.headers).get(b"outcome", b"").decode("latin-1"))
+                    self._response = event
+                elif isinstance(event, h11.EndOfMessage) and self._response:
+                    return _end_of(self._response, event)
                 elif not isinstance(event, h11.Data | h11.InformationalResponse):
                     return "reset"
         except h11.RemoteProtocolError:
@@ -215,8 +219,9 @@ class Connection:
             self._client.connections.discard(self)
 
 
-def _end_of(status: int, trailer: str) -> End:
-    """A stream's status was sent long ago, so a trailer says how it ended."""
-    if told := next((end for end in ENDS if end == trailer), None):
-        return told
+def _end_of(response: h11.Response, last: h11.EndOfMessage) -> End:
+    fields = dict([*response.headers, *last.headers])
+    outcome, status = fields.get(OUTCOME.lower().encode()), response.status_code
+    if named := next((end for end in ENDS if end.encode() == outcome), None):
+        return named
     return "completed" if status < 400 else _END_OF_STATUS.get(status, "failed")

@@ -9,11 +9,12 @@ from urllib.parse import unquote
 
 import h11
 
+from sim.real.client import OUTCOME
 from sim.real.clock import Clock, Timer
 from sim.trace.requests import End
 from sim.units import Micros
 
-_STATUS: dict[End, int] = {"completed": 200, "failed": 500, "rejected": 503, "cancelled": 504}
+_STATUS: dict[End, int] = {"completed": 200, "failed": 500, "rejected": 503, "cancelled": 503}
 _FIRST_REQUEST_WITHIN = 1  # second on the wall
 
 
@@ -83,14 +84,15 @@ class Peer:
 
 @cache
 def _rendered(end: End | None, close: bool, streaming: bool) -> bytes:
-    """A whole answer, or a stream's beginning (no `end`), or its last chunk, whose trailer says how it ended."""
+    """The bytes of a whole answer, of a stream's head (when `end` is None), or of a stream's last chunk."""
     http = h11.Connection(h11.SERVER)
     http.receive_data(b"GET / HTTP/1.1\r\nHost: gracelab\r\n\r\n")
     http.next_event()
     headers = [("Connection", "close")] if close else []
+    # A 200 needs no explaining. Leaving the header out spares the client from parsing it for most answers.
+    outcome = [(OUTCOME, str(end))] if end and end != "completed" else []
     if not streaming:
-        return http.send(
-            h11.Response(status_code=_STATUS[end or "completed"], headers=[*headers, ("Content-Length", "0")])
-        )
+        headers += [*outcome, ("Content-Length", "0")]
+        return http.send(h11.Response(status_code=_STATUS[end or "completed"], headers=headers))
     head = http.send(h11.Response(status_code=200, headers=headers))
-    return http.send(h11.EndOfMessage(headers=[("Outcome", str(end))])) if end else head
+    return http.send(h11.EndOfMessage(headers=outcome)) if end else head

@@ -1,4 +1,16 @@
-"""Everything random in a run. Each source has its own stream, so turning one knob leaves the other draws alone."""
+"""The plan of a run: everything in it that is random, drawn from the scenario's seed.
+
+The plan says what comes from outside: when each request arrives and how much work it asks for, how long each job,
+child, hook and flush takes, and how late each proxy is. It never says how anything ends. The model and a real run read
+the same plan, so they can be compared request by request.
+
+Two invariants hold:
+
+1. Each source of chance has a random stream of its own, seeded with the scenario's seed and the source's name. With a
+   single stream, one more child would shift every later draw, and changing one setting would change the traffic too.
+2. What is drawn does not depend on how it is asked for. Nobody knows beforehand how long a run lasts, so arrivals and
+   jobs are drawn as the run goes. Taking them in many small pieces gives the same requests as taking them all at once.
+"""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,14 +27,14 @@ from sim.units import NEVER, SECOND, Micros
 
 
 class Stream:
-    """The draws of one source."""
+    """The random numbers of one source, such as the arrivals of one class of requests."""
 
     def __init__(self, seed: int, source: str) -> None:
         self._name = f"{seed}/{source}"
 
     @cached_property
     def chances(self) -> Iterator[float]:
-        """Endless numbers in (0, 1). Made on first use: seeding costs more than a fixed duration does."""
+        """Endless numbers in (0, 1). The generator is made on first use, since a fixed duration needs no seeding."""
         return filter(None, iter(Random(self._name).random, None))
 
     def draw(self, duration: Drawn, many: int) -> list[Micros]:
@@ -44,11 +56,11 @@ class Plan:
         return Stream(self.scenario.seed, source).draw(duration, many)
 
     def first_probe(self) -> Micros:
-        """The kubelet's probes keep their own beat, whenever the pod is told to stop."""
+        """When the first readiness probe comes. Probes keep their own rhythm, so it can be anywhere in one period."""
         return ceil(next(Stream(self.scenario.seed, "probe").chances) * self.scenario.routing.probe_period)
 
     def jobs(self, consumer: int) -> Iterator[tuple[str, Micros]]:
-        """The name and duration of each job that a consumer, counted from 1, would fetch."""
+        """The name and duration of each job that a consumer would fetch. Consumers are numbered from 1."""
         stream, jobs = Stream(self.scenario.seed, f"jobs/{consumer}"), self.scenario.jobs
         for number in count(consumer, jobs.consumers):
             yield f"job-{number}", stream.draw(jobs.duration, 1)[0]
@@ -58,21 +70,25 @@ class Plan:
 
 
 class Arrivals:
-    """The requests of a run, drawn only as far as the run goes. How it asks does not change what it gets."""
+    """The requests of all classes, in order of arrival. They are drawn only as far as the run goes."""
 
     def __init__(self, scenario: Scenario) -> None:
         self._classes = [_ClassArrivals(scenario, name, traffic) for name, traffic in scenario.traffic.items()]
 
     def in_flight(self) -> list[Request]:
-        """Those already running at time 0. Ask for them first."""
+        """The requests that are already running at time 0. Call this before `take`: they get the first numbers."""
         return [request for each in self._classes for request in each.in_flight()]
 
     def end_keep_alive(self) -> None:
-        """No more of these can reach the pod, so none needs to be drawn."""
+        """Stop drawing keep-alive requests. The caller knows that no more of them can reach the pod."""
         self._classes = [each for each in self._classes if each.traffic.connection != "keep-alive"]
 
     def take(self, before: Micros, routed_before: Micros = NEVER) -> list[Request]:
-        """The next ones, in order. Classes that need a proxy's new connection end at `routed_before`."""
+        """The requests not yet taken that are sent before `before`, in order.
+
+        A class that needs a new connection from a proxy is drawn only up to `routed_before`, when the last proxy stops
+        routing to this pod.
+        """
         requests: list[Request] = []
         for each in self._classes:
             requests += each.take(min(before, routed_before) if each.needs_routing else before)
@@ -82,6 +98,8 @@ class Arrivals:
 
 
 class _ClassArrivals:
+    """The requests of one class. They arrive as a Poisson process, and go to the proxies in turn."""
+
     def __init__(self, scenario: Scenario, name: str, traffic: Traffic) -> None:
         self.name, self.traffic, self.seed = name, traffic, scenario.seed
         self.needs_routing = traffic.connection in ("new", "stream")
@@ -90,7 +108,7 @@ class _ClassArrivals:
         self.next_proxy = cycle(self.proxies)
         self.gaps = Stream(self.seed, f"arrivals/{name}")
         self.durations = Stream(self.seed, f"durations/{name}")
-        # Counting from 1 µs keeps time 0 for the requests in flight.
+        # Arrivals begin at 1 µs, because a `sent_at` of 0 marks a request that was already in flight.
         self.next_at = 1 - log(next(self.gaps.chances)) * SECOND / traffic.rate if traffic.rate else NEVER
 
     def in_flight(self) -> list[Request]:
@@ -100,7 +118,11 @@ class _ClassArrivals:
         return self._requests([0] * len(left), left, cycle(self.proxies))
 
     def _steady(self, stream: Stream) -> list[Micros]:
-        """A Poisson number of requests, with long ones over-represented, each caught at a random point of its life."""
+        """The work that is left of each request that steady traffic has running at time 0.
+
+        Their number is a Poisson draw. A long request is more likely to be running than a short one, and each is caught
+        at a random point of its work.
+        """
         duration, many, room = self.traffic.duration, 0, expected_in_flight(self.traffic)
         counting = Stream(self.seed, f"steady/{self.name}").chances
         while (room := room + log(next(counting))) > 0:

@@ -12,7 +12,7 @@ from sim.units import Micros
 
 
 class Child:
-    """It works until SIGTERM, and then needs a while to exit."""
+    """A child process. It works until SIGTERM, and then needs `exit_takes` to exit."""
 
     def __init__(self, world: World, app: Process, name: str, exit_takes: Micros) -> None:
         self._world, self._exit_takes = world, exit_takes

@@ -74,6 +74,7 @@ class Consumers:
                     self._queue.drop(self._take_from(consumer), "abandoned", cause)
 
     def die(self, cause: EventId) -> None:
+        """The app's process has ended, and takes the jobs in hand with it."""
         for consumer in list(self._held):
             self._queue.drop(self._take_from(consumer), "died", cause)
 

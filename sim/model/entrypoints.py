@@ -14,7 +14,7 @@ from sim.trace.events import APP, EventId, Kind
 
 
 def start_container(world: World) -> tuple[Process, Process]:
-    """Returns the container's main process, which the kubelet signals, and the app."""
+    """Start the process tree. Returns the container's main process, which the kubelet signals, and the app."""
     pod = world.scenario.pod
     if pod.share_pid_namespace:
         kernel.start_process(world.kernel, "pause")
@@ -30,14 +30,17 @@ def start_container(world: World) -> tuple[Process, Process]:
 
 
 def _shell(world: World, shell: Process, child: Process) -> None:
-    """It forwards nothing. It catches SIGINT and waits on, since Ctrl-C would have reached its command too."""
+    """A shell that runs the app in the foreground, and forwards no signal.
+
+    It catches SIGINT and goes on waiting, because it assumes that a Ctrl-C has reached its command too.
+    """
     if "SIGINT" in world.scenario.sent:
         kernel.set_action(shell, "SIGINT", Action("handler", restart=True))
     _wait(world, shell, child, 1)
 
 
 def _wait(world: World, shell: Process, child: Process, waits: int) -> None:
-    """A shell waits for its command and exits with its status."""
+    """Make a shell wait for its command and exit with its status. The script has `waits` calls of `wait` left."""
 
     def returned(result: str, cause: EventId) -> None:
         if result == kernel.OK:
@@ -57,10 +60,10 @@ def _trapping_shell(world: World, shell: Process, child: Process, waits: int) ->
     def trap(_: Thread, cause: EventId) -> None:
         kernel.send(child, signal, shell.name, cause)
 
-    for ignored in ("SIGINT", "SIGQUIT"):  # by any command that a script starts with &
+    for ignored in ("SIGINT", "SIGQUIT"):  # A command that a script starts with & ignores these.
         kernel.set_action(child, ignored, kernel.IGNORE)
     if "SIGINT" in world.scenario.sent - {signal}:
-        # With no command in the foreground, it ends the script, even as PID 1.
+        # With no command in the foreground, SIGINT ends the script, even if the shell is PID 1.
         leave = Action("handler", handler=lambda _, cause: kernel.exit_process(shell, linux.exit_code("SIGINT"), cause))
         kernel.set_action(shell, "SIGINT", leave)
     if signal not in linux.UNCATCHABLE:
@@ -105,7 +108,7 @@ def _exit_like(child: Process, wrapper: Process, cause: EventId) -> None:
 
 Behaviour = Callable[[World, Process, Process], None]
 
-# Who stands above the app, from the top down.
+# The processes above the app for each entry point, from the top down.
 _WRAPPERS: dict[Entrypoint, list[tuple[str, Behaviour]]] = {
     "exec": [],
     "script-exec": [],

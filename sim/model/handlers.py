@@ -1,4 +1,9 @@
-"""The app's threads and signal code: each style's way from a signal to `on_signal`."""
+"""The app's threads and signal code: how each style of handler gets from a signal to `on_signal`.
+
+Each style is a class. `NoHandler` has the threads and the main loop, and the others add their signal code to it. The
+classes only make the calls that such a program would make. Whether the signal is lost, or a thread gets stuck, follows
+from the kernel's rules.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -37,13 +42,13 @@ def _start_runtime(world: World, app: Process) -> None:
 
     for signal, reaction in runtimes.reactions(world.scenario).items():
         if signal == "SIGINT" and signal in app.actions:
-            continue  # Both runtimes leave it ignored if a script has started them so.
+            continue  # Go and the JVM both leave SIGINT ignored if they were started with it ignored.
         handler = Action("handler", True, partial(leave, signal, reaction))
         kernel.set_action(app, signal, kernel.IGNORE if reaction == "ignore" else handler)
 
 
 class NoHandler:
-    """The main loop, and what all styles share. Workers serve the requests; main only steers the life cycle."""
+    """The main loop, which all styles share. Workers serve the requests, and the main thread waits in one call."""
 
     threads: tuple[str, ...] = ("worker-1", "worker-2")
 
@@ -73,10 +78,11 @@ class NoHandler:
             self.wait()
 
     def retry(self, cause: EventId) -> None:
+        """Enter the call again after EINTR, without going round the loop."""
         self.wait()
 
     def loop_once(self, cause: EventId) -> None:
-        """What the main loop looks at each time that its call returns."""
+        """Go round the main loop once. This happens each time that the main thread's call returns."""
 
 
 class Flag(NoHandler):
@@ -103,12 +109,9 @@ class Flag(NoHandler):
 class SelfPipe(Flag):
     """The handler also writes a byte to a pipe that the loop watches, so the call always returns."""
 
-    def install(self) -> None:
-        super().install()
+    def __init__(self, world: World, app: Process, on_signal: OnSignal) -> None:
+        super().__init__(world, app, on_signal)
         self.full = self.service.pipe_full
-
-    def start_threads(self) -> None:
-        super().start_threads()
         if self.waits_in not in _WATCH_A_PIPE:
             self.waits_in = "poll"
 
@@ -118,7 +121,7 @@ class SelfPipe(Flag):
         if self.full and not self.service.pipe_blocks:
             self.world.record(Kind.WAKE_BYTE_LOST, APP, cause)  # no harm: a full pipe is readable anyway
         elif self.full and (thread is main or main.stuck):
-            kernel.get_stuck(thread, "pipe", cause)  # only main could empty it
+            kernel.get_stuck(thread, "pipe", cause)  # only the main thread could empty the pipe
             return
         self.full = False
         if thread is not main:
@@ -156,7 +159,7 @@ class Unsafe(Flag):
         if not self.locked:
             self.on_signal(cause)
         elif thread is self.app.main or self.app.main.stuck:
-            kernel.get_stuck(thread, "lock", cause)  # it has interrupted the very code that would unlock
+            kernel.get_stuck(thread, "lock", cause)  # the thread that holds the lock can never run on to release it
         else:
             self.waiting.append(cause)
 

@@ -13,6 +13,8 @@ from sim.units import NEVER, Micros
 
 
 class Container:
+    """What the kubelet knows of a container: its hook, its stop signal, and whether it still runs."""
+
     name: str
     stop_signal = "SIGTERM"
     hook_takes: Micros
@@ -34,7 +36,7 @@ class Container:
 
 
 class AppContainer(Container):
-    """The runtime signals its main process and no other. It ends when that process does."""
+    """The app's container. The runtime signals only its main process, and the container ends with that process."""
 
     name = POD
 
@@ -74,7 +76,11 @@ class Sidecar(Container):
 
 
 def stop_container(world: World, container: Container, cause: EventId, after: Container | None = None) -> Steps:
-    """Every container's hook starts at once. A native sidecar then waits for its turn, `after` the app."""
+    """Run the hook, send the stop signal, and send SIGKILL if the container outlives the grace period.
+
+    All containers' hooks start at once. A native sidecar is signalled only once the container `after` has exited, or
+    the grace period is over.
+    """
     clock, grace, name = world.clock, world.scenario.pod.grace, container.name
     hook = run_hook(grace, container.hook_takes, container.hook_fails_after)
     if container.hook_takes:

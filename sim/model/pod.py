@@ -23,6 +23,8 @@ def simulate(scenario: Scenario, seed: int | None = None) -> Trace:
 
 
 class Pod:
+    """Builds the parts of the pod, and plays the scenario's deletion, further signals and faults on them."""
+
     def __init__(self, world: World) -> None:
         self._world = world
         main, app = start_container(world)
@@ -37,7 +39,7 @@ class Pod:
         world.clock.start(self._delete())
         world.clock.env.run()
         requests = self._server.finish(max(self._exited_at, self._routing.last_cut_off))
-        events, world.recorder.events = world.recorder.events, []  # handed over, as the requests are
+        events, world.recorder.events = world.recorder.events, []  # `Server.finish` says why
         return Trace("model", world.scenario, events, requests)
 
     def _delete(self) -> Steps:
@@ -53,7 +55,8 @@ class Pod:
             after = self._container if scenario.sidecar.kind == "native" else None
             clock.start(stop_container(world, sidecar, deleted, after))
         clock.start(stop_container(world, self._container, deleted))
-        yield clock.at(0, KILL)  # it has set its timer now, so in a tie the stop signal comes before a further one
+        # Let the kubelet set its timer first, so that in a tie the stop signal comes before a further signal.
+        yield clock.at(0, KILL)
         for extra in scenario.signals:
             clock.call_at(extra.at, KILL if extra.signal == "SIGKILL" else SIGNAL, partial(self._send, extra))
         for fault in scenario.faults:

@@ -21,7 +21,7 @@ from sim.trace.events import EventId
 from sim.trace.requests import Request
 from sim.units import Micros
 
-# After these ends the connection is still whole.
+# After each of these ends the client has an answer, and the connection can be used again.
 _ANSWERS = frozenset({"completed", "cancelled", "failed", "rejected"})
 
 
@@ -31,10 +31,10 @@ class Pool:
     def __init__(self, idle: int) -> None:
         self.idle = idle
         self.busy: list[Micros] = []  # a heap: when each gets its answer
-        self.stale: deque[tuple[Micros, int]] = deque()  # when the proxy will notice, and how many it will then
+        self.stale: deque[tuple[Micros, int]] = deque()  # when the proxy will notice, and how many are closed
 
     def take_stale(self) -> None:
-        """A proxy takes the connection that it got back last."""
+        """Use up one stale connection. A proxy takes the connection that it got back last."""
         noticed_at, many = self.stale.pop()
         if many > 1:
             self.stale.append((noticed_at, many - 1))
@@ -126,7 +126,10 @@ class Pools:
         self._after_answer = "announce"
 
     def close_idle(self, done: Micros, now: Micros, cause: EventId) -> None:
-        """An idle connection carries no answer that could announce the close, so the next request can race with it."""
+        """Close the idle connections.
+
+        No answer can announce that, so a proxy's next request may race with the close.
+        """
         self._advance_all(done)
         if self.closed_by is None:
             self.closed_by = cause
@@ -138,7 +141,7 @@ class Pools:
                 pool.idle = 0
 
     def set_busy(self, done: Micros, requests: list[Request]) -> None:
-        """These are all the requests that were under way after `done`, with their ends as they now stand."""
+        """Work out the busy connections anew from `requests`, which are all those under way after `done`."""
         self._advance_all(done)
         for pool in self._all:
             pool.busy = []

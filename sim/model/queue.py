@@ -16,7 +16,7 @@ class Job:
     fetched_at: Micros
     fetched: EventId
     leased: bool = True  # the queue still holds it for this pod
-    renewed: bool = True
+    renewed: bool = True  # heartbeats still extend its lease
     has_effect: bool = False
 
 
@@ -25,6 +25,7 @@ class Queue:
         self._clock, self._record, self._jobs = world.clock, world.record, world.scenario.jobs
 
     def take_effect(self, job: Job, where: str, cause: EventId) -> EventId:
+        """Record the job's side effect. An idempotent job skips an effect that it has already had."""
         kind = Kind.JOB_EFFECT_SKIPPED if job.has_effect and self._jobs.idempotent else Kind.JOB_EFFECT
         job.has_effect = True
         return self._record(kind, job.name, cause, detail=where)
@@ -39,7 +40,7 @@ class Queue:
             self._redeliver(job, released)
 
     def drop(self, job: Job, why: str, cause: EventId) -> None:
-        """The work stops, and nobody tells the queue."""
+        """Stop working on a job without telling the queue. It is lost if it was acknowledged early."""
         dropped = self._record(Kind.JOB_DROPPED, job.name, cause, detail=why)
         if self._jobs.ack == "before":
             self._record(Kind.JOB_LOST, job.name, dropped)
@@ -47,7 +48,10 @@ class Queue:
             self.stop_renewing(job, dropped)
 
     def stop_renewing(self, job: Job, cause: EventId) -> None:
-        """The lease runs from the last heartbeat. Heartbeats have no events: their times follow from the fetch."""
+        """Let the job's lease run out, counted from the last heartbeat.
+
+        Heartbeats have no timers. They come at fixed intervals after the fetch, so the last one can be worked out.
+        """
         if job.leased and job.renewed:
             job.renewed = False
             now, beat = self._clock.now(), self._jobs.lease // HEARTBEATS_PER_LEASE

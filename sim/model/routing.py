@@ -17,7 +17,7 @@ class Routing:
         self._world = world
         self._arrivals = world.plan.arrivals()
         self._pooled = {name for name, each in world.scenario.traffic.items() if each.connection == "keep-alive"}
-        # When each proxy opens its last connection. Place 0 is for direct clients, which never learn.
+        # When each proxy stops opening connections to this pod. Index 0 is for direct clients, which never stop.
         self.cut_offs = [NEVER] * (1 + world.scenario.routing.proxies)
         self._first_cut_off = self.last_cut_off = NEVER
 
@@ -29,7 +29,10 @@ class Routing:
         return requests
 
     def arrivals(self, before: Micros) -> list[Request]:
-        """Keep-alive requests all pass, since an open connection needs no routing."""
+        """The next requests that may come to this pod before `before`.
+
+        All keep-alive requests are included, since an open connection needs no routing. `Pools` decides about them.
+        """
         requests = self._arrivals.take(before, self.last_cut_off)
         if not requests or requests[-1].sent_at < self._first_cut_off:
             return requests
@@ -40,6 +43,7 @@ class Routing:
         self._arrivals.end_keep_alive()
 
     def remove_endpoint(self, why: str, cause: EventId) -> None:
+        """Take the pod out of the endpoints, unless it is out already. Each proxy follows after its own delay."""
         if self.last_cut_off < NEVER:
             return
         world, now = self._world, self._world.clock.now()
@@ -50,11 +54,11 @@ class Routing:
             world.clock.call_at(time, DEADLINE, partial(world.record, Kind.PROXY_CAUGHT_UP, f"proxy-{proxy}", removed))
 
     def probe_readiness(self, is_ready: Callable[[], bool], is_deaf: Callable[[], bool]) -> Steps:
-        """The kubelet's probe, for a stop that no deletion announces."""
+        """Run the kubelet's readiness probe. It is what removes the pod from routing when no deletion does."""
         world, routing, failures = self._world, self._world.scenario.routing, 0
         for due in count(world.plan.first_probe(), routing.probe_period):
             yield world.clock.at(due, DEADLINE)
-            if is_deaf():  # it connects, and waits in the backlog for an answer
+            if is_deaf():  # the probe connects, and waits in the backlog until it times out
                 yield world.clock.after(PROBE_TIMEOUT, DEADLINE)
             if self.last_cut_off < NEVER:
                 return

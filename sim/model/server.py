@@ -33,7 +33,7 @@ class Server:
         self._pools = Pools(world.scenario, routing.cut_offs)
         self._admission = "open"
         self._closed_by: EventId | None = None
-        self._broken_by: EventId | None = None  # the dependencies are gone
+        self._broken_by: EventId | None = None  # the event that took the dependencies away
         self._unanswered: list[Request] = []  # connected to a listener that accepts no more
         self._requests = routing.in_flight()
         for request in self._requests:
@@ -46,11 +46,15 @@ class Server:
         return self._admission == "open"
 
     def is_deaf(self) -> bool:
-        """The listener is open, and nobody accepts."""
+        """Whether the listener is still open although the app no longer accepts from it."""
         return self._admission == "stop-accepting"
 
     def finish(self, last_arrival: Micros) -> list[Request]:
-        """Hands every request over. The model's parts refer to each other, and would keep them alive for long."""
+        """Let in the last arrivals, and hand all requests over.
+
+        The server keeps none. The model's parts refer to each other, so whatever they hold stays in memory until the
+        garbage collector runs.
+        """
         self._let_in(last_arrival)
         requests, self._requests, self._unanswered = self._requests, [], []
         return requests
@@ -76,7 +80,10 @@ class Server:
         self._end(request, "reset", request.sent_at, self._pools.closed_by)
 
     def _admit(self, request: Request) -> None:
-        """A closed listener does not stop a request on an open connection. Only a 503 does."""
+        """Decide about one arrival.
+
+        A closed listener does not stop a request on an open connection; only a 503 does.
+        """
         admission = self._admission
         if admission == "reject":
             self._end(request, "rejected", request.sent_at, self._closed_by)
@@ -100,6 +107,7 @@ class Server:
         return self._workers.unfinished(self._clock.completed_until())
 
     def _cut(self, requests: Iterable[Request], end: End, cause: EventId) -> None:
+        """End these requests now, and erase the forecast times that they never reached."""
         now, done = self._clock.now(), self._clock.completed_until()
         for request in requests:
             if not has_started(request, done):
@@ -124,7 +132,7 @@ class Server:
         return max([request.ended_at for request in self._catch_up()], default=None)
 
     def holds_connections(self) -> bool:
-        """A server that never ends keep-alive waits for connections that no proxy will close."""
+        """Whether open connections hold up the drain. A server that never ends keep-alive waits for them in vain."""
         return self._service.keep_alive == "keep" and self._pools.any_open()
 
     def announce_close(self) -> None:
@@ -150,6 +158,7 @@ class Server:
         self._replan(under_way)
 
     def _turn_away(self, backlog: list[Request], room: int, cause: EventId) -> None:
+        """Deal with the requests in the backlog that the app will not serve."""
         if self._admission == "close":
             self._close_listener(backlog, room, cause)
         elif self._admission == "reject":
@@ -160,7 +169,10 @@ class Server:
             self._unanswered += backlog
 
     def _close_listener(self, backlog: list[Request], room: int, cause: EventId) -> None:
-        """The kernel had connected as many as the backlog has room for. The rest were still sending SYNs."""
+        """Reset the connections that fitted into the backlog.
+
+        The other clients were still dialling, and are refused.
+        """
         self._cut(backlog[:room], "reset", cause)
         self._cut(backlog[room:], "refused", cause)
 
@@ -178,7 +190,10 @@ class Server:
         self._cut_where(lambda request: is_accepted(request, now), end, cause)
 
     def lose_dependencies(self, cause: EventId) -> None:
-        """Every request needs them to its end. Those that waited for a worker get one, and fail too."""
+        """Fail every request under way, and all later ones. A request needs the dependencies until it ends.
+
+        Requests that were waiting for a worker get one now, and fail too.
+        """
         under_way, now = self._catch_up(), self._clock.now()
         for request in under_way:
             request.accepted_at = min(request.accepted_at or 0, now)

@@ -1,7 +1,17 @@
 """When each request starts and ends, if nothing cuts it short.
 
-Requests are served in order and their work is known, so each gets its times as it arrives. Nothing needs a timer,
-which is where the model's speed comes from. Whatever cuts requests short corrects those times and calls `replan`.
+The obvious way is a SimPy resource, with one process and one timer for each request. But requests are served in order
+of arrival, and the plan says how much work each needs. So a request's times are known as it arrives: it starts when the
+first worker is free, and ends after its work. `serve` writes those times into the request and sets no timer, which is
+where the model's speed comes from.
+
+The times are a forecast, and three invariants keep it right:
+
+1. `serve` gets the requests in order of arrival, so a later one can never change the times of an earlier one.
+2. `_free_at` has one entry for each worker: when it will have finished all that is planned for it. With a concurrency
+   of 0 there is no limit on workers, the list is empty, and every request starts as it arrives.
+3. Whoever ends requests early calls `replan` with those that remain. Running requests keep their times, and waiting
+   ones move up.
 """
 
 from heapq import heapify, heapreplace
@@ -17,6 +27,7 @@ class Workers:
         self._planned: list[Request] = []
 
     def serve(self, request: Request) -> None:
+        """Give a request that has just arrived its start and its end."""
         start, free_at = request.sent_at, self._free_at
         if free_at:
             if free_at[0] > start:
@@ -30,12 +41,12 @@ class Workers:
         self._planned.append(request)
 
     def unfinished(self, time: Micros) -> list[Request]:
-        """In order of arrival."""
+        """The requests that end after `time`, in order of arrival. The others are forgotten."""
         self._planned = [request for request in self._planned if request.ended_at > time]
         return self._planned
 
     def replan(self, remaining: list[Request], now: Micros) -> None:
-        """Only `remaining` are left, so those that wait for a worker may get one sooner."""
+        """Plan again with only the `remaining` requests. Those that wait for a worker may now get one sooner."""
         self._planned = remaining
         if not self._concurrency:
             return

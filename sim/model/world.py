@@ -21,7 +21,7 @@ class World:
         self._settling = False
 
     def _settle_soon(self) -> None:
-        """Woken threads run once this instant's signals have all been sent, so equal ones merge."""
+        """Let woken threads run only after this instant's signals have all been sent, so that equal ones merge."""
         if not self._settling:
             self._settling = True
             self.clock.call_at(self.clock.now(), SIGNAL, self._settle)
@@ -31,5 +31,5 @@ class World:
         self._settling = False
 
     def later(self, process: Process, delay: Micros, rank: int, action: Callable[[], object]) -> None:
-        """A timer inside a process. It dies with the process."""
+        """Set a timer inside `process`. It does nothing if the process has ended by then."""
         self.clock.call_at(self.clock.now() + delay, rank, lambda: process.alive and action())

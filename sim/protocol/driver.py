@@ -1,4 +1,16 @@
-"""Runs the shutdown table for one service and keeps its records. The model and the real service each lend it hands."""
+"""Runs the shutdown table for one app, and records each step in the trace.
+
+The table in `shutdown` only maps an input to commands and timers. The driver gives it the inputs, records what
+happened, passes each command to `perform`, and starts the timers. A timer that fires, or a command that finishes, comes
+back as the next input.
+
+Two rules keep that loop simple:
+
+1. Inputs come one at a time. `perform` never gives an answer from inside a command, so each step is complete before the
+   next one begins.
+2. No timer is ever cancelled. An input that comes too late finds no row in the table, and changes nothing. If a second
+   signal starts the shutdown again, a new round begins, and the timers and answers of earlier rounds are ignored.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -28,7 +40,7 @@ _COMMAND_RECORDS = {
 
 
 class Driver:
-    """`perform` carries out a command, and must answer later, never from inside. `set_timer` takes a delay."""
+    """`perform` carries out one command. `set_timer` runs an action after a delay."""
 
     def __init__(
         self,
@@ -41,7 +53,7 @@ class Driver:
         self._perform, self._set_timer = perform, set_timer
         self._shutdown = Shutdown(scenario)
         self._state = Step.RUNNING.state
-        self.deadline: Micros = NEVER
+        self.deadline: Micros = NEVER  # the drain deadline, once the shutdown has begun
 
     def on_signal(self, cause: EventId | None) -> None:
         """The app's own code has learnt of the graceful signal."""
@@ -56,7 +68,7 @@ class Driver:
                 self._follow(row, self._recorder.record(Kind.DEADLINE_REACHED, APP, cause))
 
     def answer(self, happened: Input, cause: EventId) -> Callable[[], None]:
-        """A call that gives the table an input. It is void once cleanup has begun again."""
+        """Make the function to call when `happened` comes true. It does nothing once a new round has begun."""
         return partial(self._tell, happened, cause, self._shutdown.round)
 
     def _tell(self, happened: Input, cause: EventId, asked_in_round: int) -> None:
@@ -66,6 +78,7 @@ class Driver:
             self._follow(row, cause)
 
     def _follow(self, row: Transition, cause: EventId) -> None:
+        """Take one step: record the new state, perform the commands, and start the timers."""
         record = self._recorder.record
         if row.to.state != self._state or row.to is Step.QUIESCING:
             self._state = row.to.state
@@ -74,6 +87,6 @@ class Driver:
             kind = _COMMAND_RECORDS.get(command)
             detail = self._service.admission if command is Command.CLOSE_ADMISSION else ""
             self._perform(command, record(kind, APP, cause, detail=detail) if kind else cause)
-        # Work starts before its limit does, so work that takes no time fits a limit of 0.
+        # The timers start after the commands, so that work that takes no time still fits a limit of 0.
         for timer in row.timers:
             self._set_timer(self._shutdown.delay[timer], self.answer(timer, cause))

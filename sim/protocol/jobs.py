@@ -1,6 +1,7 @@
-"""What a consumer does with the job that it works on when the service stops.
+"""What a consumer does with the job that it is working on when the service stops.
 
-Once the side effect has happened there is nothing to decide: an acknowledgement under way is always finished.
+It can carry on, release the job so that another pod gets it at once, or abandon it without telling the queue. The rules
+apply only until the job's side effect has happened. After that, the consumer always finishes the acknowledgement.
 """
 
 from collections.abc import Callable
@@ -22,7 +23,7 @@ def time_to_acknowledge(jobs: Jobs) -> Micros:
 
 
 def when_fetching_stops(jobs: Jobs, done_at: Micros, deadline: Micros) -> Decision:
-    """`done_at` includes the acknowledgement."""
+    """Decide as the drain begins. `done_at` is when the job would be done, with its acknowledgement."""
     if jobs.on_stop == "abandon":
         return "abandon"
     if jobs.on_stop == "finish-or-release" and done_at > deadline:
@@ -31,6 +32,7 @@ def when_fetching_stops(jobs: Jobs, done_at: Micros, deadline: Micros) -> Decisi
 
 
 def at_the_deadline(jobs: Jobs) -> Decision:
+    """Decide about a job that is still unfinished at the drain deadline."""
     if jobs.on_stop == "finish":
         return "carry-on"
     return "release" if jobs.on_stop == "requeue" else _give_back(jobs)

@@ -16,7 +16,7 @@ class Hook(NamedTuple):
 
 
 def effective_grace(grace: Micros) -> Micros:
-    """Even a forced deletion gets one second."""
+    """The grace period that the kubelet uses. Even a forced deletion gets one second."""
     return max(SECOND, grace)
 
 
@@ -43,5 +43,5 @@ def kill_time(grace: Micros, hook_ended_at: Micros, signalled_at: Micros) -> Mic
 
 
 def _whole_seconds(time: Micros) -> Micros:
-    """The kubelet truncates the time spent, so the fraction of a second is free."""
+    """The kubelet rounds the time spent down to whole seconds, so a fraction of a second costs no grace."""
     return time // SECOND * SECOND

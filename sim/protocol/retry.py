@@ -33,7 +33,7 @@ def is_retried(scenario: Scenario, request: Request) -> bool:
         return False
     traffic = scenario.traffic[request.traffic]
     if traffic.connection == "stream" and request.started_at is not None:
-        return False  # Part of its answer has reached the client, and cannot be taken back.
+        return False  # Part of the stream has reached the client, and cannot be taken back.
     return which == "all" or traffic.idempotent or (which == "unless-reused" and not request.reused)
 
 

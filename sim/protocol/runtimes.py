@@ -1,4 +1,4 @@
-"""What a language's runtime does with a signal for which the app has no code, and how npm follows its child out.
+"""What a language's runtime does with a signal for which the app has no code, and how npm exits after its child.
 
 The kernel shields PID 1 only from default actions. Go and the JVM install handlers of their own, so they get no shield.
 """
@@ -30,10 +30,10 @@ _REACTIONS: dict[str, dict[linux.Signal, Reaction]] = {
 
 
 def reactions(scenario: Scenario) -> dict[linux.Signal, Reaction]:
-    """For those signals that the scenario sends. The app's own handlers replace these."""
+    """The runtime's reaction to each signal that the scenario sends. The app's own handlers replace these."""
     return {signal: what for signal, what in _REACTIONS[scenario.service.runtime].items() if signal in scenario.sent}
 
 
 def exit_code(scenario: Scenario, signal: linux.Signal) -> int:
-    """With which the runtime ends the process."""
+    """The exit code that the runtime uses when `signal` makes it exit."""
     return GO_EXIT_CODE if scenario.service.runtime == "go" else linux.exit_code(signal)

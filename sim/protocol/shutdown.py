@@ -1,4 +1,11 @@
-"""The shutdown protocol as a table: inputs in, commands out. It drives the modelled service and the real one."""
+"""The shutdown protocol as a table: inputs in, commands out. It drives the modelled service and the real one.
+
+`TABLE` holds every transition of a complete shutdown. A service with a mistake does not get a table of its own. It
+takes the same steps, and `_left_out` removes the commands that its code lacks, so any two mistakes combine.
+
+A second signal is the one input that is not in the table. By the scenario's choice it is ignored, counts as the
+deadline, or starts the shutdown again.
+"""
 
 from enum import StrEnum, auto
 from typing import NamedTuple
@@ -18,7 +25,7 @@ class Step(StrEnum):
 
     @property
     def state(self) -> str:
-        """The textbook's name, which has five states for these seven steps."""
+        """The name of this step's state. The textbook has five states for these seven steps."""
         return _STATES.get(self) or self.upper()
 
 
@@ -92,12 +99,12 @@ TABLE: dict[tuple[Step, Input], Transition] = {
 
 
 class Shutdown:
-    """One service's place in the table."""
+    """One service's current step in the table."""
 
     def __init__(self, scenario: Scenario) -> None:
         service = scenario.service
         self.step = Step.RUNNING
-        self.round = 0  # how often cleanup has begun; a timer from an earlier round is void
+        self.round = 0  # how often the shutdown has begun
         self._second_signal = service.second_signal
         self._left_out = _left_out(scenario)
         self.delay: dict[Input, Micros] = {
@@ -108,6 +115,7 @@ class Shutdown:
         }
 
     def on(self, happened: Input) -> Transition | None:
+        """Move to the next step, and return what to do there. None means that the input changes nothing."""
         if happened is Input.SIGNAL and self.step is not Step.RUNNING:
             if self._second_signal == "shorten":
                 happened = Input.DEADLINE

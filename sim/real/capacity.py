@@ -1,4 +1,4 @@
-"""Whether this machine can play a run in time. A run that it cannot is refused, and never blamed on the service."""
+"""Whether this machine can play a run in time. If it cannot, the run is refused, and the service is not blamed."""
 
 from bisect import bisect_left
 
@@ -35,7 +35,10 @@ def check_speed(speed: float) -> None:
 
 
 def make_room(forecast: Trace, speed: float) -> None:
-    """`forecast` is the model's run. It tells how large the real one will be, and nothing else is taken from it."""
+    """Refuse a run that is too large, and raise the limit on open files for one that is not.
+
+    `forecast` is the model's run. It tells how large the real one will be, and no outcome is taken from it.
+    """
     scenario = forecast.scenario
     if scenario.children.count > MAX_CHILDREN:
         raise Unsupported("error.real.too-many-children", limit=MAX_CHILDREN)
@@ -65,8 +68,8 @@ def _most_connections(forecast: Trace) -> int:
 
 
 def raise_file_limit(needed: int) -> None:
-    """For this process and for those that it starts from now on."""
-    import resource  # Windows has none
+    """Allow `needed` open files, for this process and for those that it starts from now on."""
+    import resource  # imported here because Windows does not have it
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= hard < needed:
@@ -76,13 +79,13 @@ def raise_file_limit(needed: int) -> None:
 
 
 def was_late(trace: Trace) -> bool:
-    """Later than two runs may differ and still agree."""
+    """Whether the run was later than the difference in time that a comparison tolerates."""
     taken = trace.measurement
     return taken is not None and taken.lateness > SAME_TIME_ON_THE_WALL * taken.speed
 
 
 def refuse_if_mistimed(trace: Trace, forecast: Trace) -> None:
-    """When timers were late, a failure that the model does not have may be the machine's own."""
+    """Refuse a run that was very late, or late with a failure that the model lacks: the machine may have caused it."""
     lateness = trace.measurement.lateness if trace.measurement else 0
     if lateness > SECOND or (was_late(trace) and set(failed_checks(trace)) - set(failed_checks(forecast))):
         raise Mistimed(trace, lateness)

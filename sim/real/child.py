@@ -2,7 +2,8 @@
 
     python child.py NAME SECONDS
 
-It writes `r` when it is ready and `t` when it is told. SIGALRM is the fault that makes it hang.
+It writes `r` to its output when it is ready, and `t` when it gets SIGTERM. After a SIGALRM it never exits by itself,
+which is how the fault `child-hangs` is played.
 """
 
 import os

@@ -1,4 +1,13 @@
-"""An HTTP client that never retries, and tells a refusal, a reset and each kind of answer apart. Loopback only."""
+"""An HTTP client for loopback that never retries, and tells a refusal, a reset and each kind of answer apart.
+
+An ordinary client hides just what a run must see: it retries on a stale connection, and does not say when an answer
+arrived. This one uses non-blocking sockets and h11, with two precautions for its times:
+
+1. An answer is stamped with the time when its socket became readable, and is parsed later. Otherwise the last of a
+   thousand answers would seem late.
+2. Connections are opened one at a time, in order. When the backlog is full, the client dials again itself, because the
+   kernel would wait a whole second on the wall, whatever the speed of the run.
+"""
 
 import errno
 import select
@@ -29,7 +38,7 @@ _READ_AT_A_STRETCH = 0.0005  # seconds, before the sockets are looked at again
 class Answer(NamedTuple):
     end: End
     at: Micros
-    status: int | None = None  # also of an answer that was then cut off
+    status: int | None = None  # set even if the answer was cut off after its head
 
 
 OnAnswer = Callable[[Answer], object]
@@ -38,7 +47,11 @@ Dialled = End | Literal["connected"] | None
 
 
 class Client:
-    """`find_host` is asked before each new socket. None means that nobody of ours listens, so nothing is sent."""
+    """Connections to one port.
+
+    `find_host` is asked before each new socket. If it returns None, the server under test is not listening, and the
+    request counts as refused with nothing sent.
+    """
 
     def __init__(self, clock: Clock, port: int, find_host: FindHost = lambda: LOOPBACK) -> None:
         self.clock, self.port, self.find_host = clock, port, find_host
@@ -50,7 +63,7 @@ class Client:
         clock.loop.add_reader(self._epoll, self._stamp)
 
     def connect(self, on_connected: Callable[["Connection"], object], on_failed: OnAnswer) -> None:
-        """In turn: behind a full backlog only the first in line keeps trying."""
+        """Open a connection after those already asked for. While the backlog is full, only the first keeps dialling."""
         self.dialling.append((Connection(self), on_failed, on_connected))
         if len(self.dialling) == 1:
             self._dial()
@@ -70,7 +83,7 @@ class Client:
                 on_failed(Answer(result, self.clock.now()))
 
     async def get(self, path: str, *, keep_alive: bool = False) -> tuple[Answer, "Connection | None"]:
-        """One request on a new connection. With `keep_alive`, also that connection, if the server left it open."""
+        """Send one request on a new connection. Returns the answer, and the connection if it is still open."""
         answered = self.clock.loop.create_future()
 
         def finish(connection: Connection | None, answer: Answer) -> None:
@@ -95,7 +108,10 @@ class Client:
             self._epoll.unregister(fd)
 
     def _stamp(self) -> None:
-        """Reading is slow. Done later, a little at a time, it does not hold up the stamps of a thousand answers."""
+        """Note the time for every socket that is readable.
+
+        The slow reading follows in `_read_some`, a little at a time.
+        """
         if not self._unread:
             self.clock.loop.call_soon(self._read_some)
         ready, now = self._epoll.poll(0), self.clock.now()
@@ -130,7 +146,10 @@ class Connection:
         self.on_closed_while_idle: Callable[[Micros], object] = lambda _: None
 
     def dial(self) -> Dialled:
-        """None while the SYN has no answer. The kernel would repeat it after a second, whatever the speed."""
+        """Start or continue connecting.
+
+        Returns None while the SYN has no answer, and the caller must then call again.
+        """
         if self._socket and (result := self._try(self._socket)):
             return result
         if self._socket and time.monotonic() < self._dialled + _REDIAL_AFTER:
@@ -157,7 +176,7 @@ class Connection:
         raise Unsupported("error.real.no-connections", reason=errno.errorcode[code])
 
     def send(self, path: str, keep_alive: bool, on_answer: OnAnswer) -> None:
-        """Also on a connection that the server has closed: the kernel then says what becomes of the request."""
+        """Send a request, even if the server has closed the connection. The kernel decides what becomes of it."""
         assert self._socket
         host = f"[{self._host}]" if ":" in self._host else self._host
         headers = [("Host", f"{host}:{self._client.port}"), *([] if keep_alive else [("Connection", "close")])]
@@ -174,7 +193,7 @@ class Connection:
         data: bytes | None  # b"" is a clean close, None a reset
         try:
             data = self._socket.recv(65_536)
-        except BlockingIOError:  # it was stamped twice, and has been read
+        except BlockingIOError:  # the socket was stamped twice, and its data has been read already
             self._client.when_readable(self._socket.fileno(), self._receive)
             return
         except OSError:

@@ -1,4 +1,13 @@
-"""Scenario time on the wall. Every process of a run has one of these, with the same zero and the same speed."""
+"""Scenario time for real processes, on an asyncio event loop.
+
+Times "on the wall" are real seconds. Scenario time is in microseconds, and runs `speed` times as fast. gracelab and the
+app each have a clock, and three invariants make their times comparable:
+
+1. Both count from the same zero on the system's monotonic clock, which all processes share.
+2. Until that zero is known, a clock stands at 0 and holds its timers. So starting up takes no scenario time.
+3. A real timer is always somewhat late. The clock keeps the worst delay as its `lateness`, so that a run on a busy
+   machine can be refused and is not blamed on the service.
+"""
 
 import asyncio
 import select
@@ -17,7 +26,7 @@ _FD_SETSIZE = 1024
 
 
 class _PreciseSelector(selectors.DefaultSelector):
-    """epoll rounds a timeout up to whole milliseconds. `select`, on the epoll descriptor, does not."""
+    """Waits with `select` on the epoll descriptor, because epoll itself rounds a timeout up to whole milliseconds."""
 
     def select(self, timeout: float | None = None) -> list[tuple[selectors.SelectorKey, int]]:
         if timeout and self.fileno() < _FD_SETSIZE:
@@ -35,7 +44,7 @@ class Timer:
 
 
 class Clock:
-    """It stands at 0, and holds its timers, until `start`."""
+    """Timers can be set at any time, but none fires before `start`."""
 
     def __init__(self, speed: float = 1) -> None:
         self.speed = speed
@@ -58,7 +67,7 @@ class Clock:
         return self.time_at(time.monotonic())
 
     def on_the_wall(self, duration: Micros) -> float:
-        """In seconds."""
+        """How many real seconds a duration of the scenario takes."""
         return duration / SECOND / self.speed
 
     def call_at(self, due: Micros, action: Callable[[], object]) -> Timer:
@@ -87,7 +96,10 @@ class Clock:
         timer.action()
 
     def _pulse(self) -> None:
-        """A stall delays sockets and signals too. It shows only if some timer is due in it."""
+        """Keep a timer due every few milliseconds.
+
+        A stall delays sockets and signals too, but only a timer measures it.
+        """
         self.call_later(round(_PULSE * self.speed * SECOND), self._pulse)
 
     def run(self, main: Coroutine[Any, Any, Result]) -> Result:
@@ -113,5 +125,6 @@ class Clock:
 
 
 async def eventually(condition: Callable[[], object]) -> None:
+    """Poll until `condition` holds."""
     while not condition():
         await asyncio.sleep(POLL)

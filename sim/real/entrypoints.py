@@ -12,42 +12,45 @@ from sim.scenario.schema import Pod
 from sim.units import SECOND
 
 
-class Entry(NamedTuple):
+class CommandLine(NamedTuple):
     command: list[str]  # the app's own command comes after it
-    wrappers: tuple[str, ...] = ()  # who should stand above the app, from the top down
+    wrappers: tuple[str, ...] = ()  # the processes expected above the app, from the top down
     replaced: str = ""  # the shell that should have called exec
 
 
 def program(name: str) -> list[str]:
-    """One of the small programs in this folder. They need only the standard library, and so start fast."""
+    """The command for one of the small programs in this folder. They use only the standard library, to start fast."""
     return [sys.executable, "-I", "-S", str(Path(__file__).with_name(f"{name}.py"))]
 
 
-def entry_of(pod: Pod, speed: float) -> Entry:
+def command_line_of(pod: Pod, speed: float) -> CommandLine:
     match pod.entrypoint:
         case "exec":
-            return Entry([])
+            return CommandLine([])
         case "script-exec":
-            return Entry(_script('exec "$@"'), replaced="sh")
+            return CommandLine(_script('exec "$@"'), replaced="sh")
         case "shell-bash":
-            return Entry(_bash(), replaced="bash")
+            return CommandLine(_bash(), replaced="bash")
         case "shell-dash":
-            return Entry([_find("dash"), "-c", '"$@"', "sh"], ("sh",))
+            return CommandLine([_find("dash"), "-c", '"$@"', "sh"], ("sh",))
         case "script":
-            return Entry(_script(), ("sh",))
+            return CommandLine(_script(), ("sh",))
         case "init":
-            return Entry(_init(), ("init",))
+            return CommandLine(_init(), ("init",))
         case "init-script":
-            return Entry(_init() + _script(), ("init", "sh"))
+            return CommandLine(_init() + _script(), ("init", "sh"))
         case "launcher":
-            return Entry(_npm(speed) + _script(), ("launcher", "sh"))
+            return CommandLine(_npm(speed) + _script(), ("launcher", "sh"))
         case "launcher-bash":
-            return Entry(_npm(speed) + _bash(), ("launcher",), replaced="bash")
-    return Entry(_script(_trap(pod.stop_signal, waits=1 if pod.entrypoint == "trap-wait" else 2)), ("sh",))
+            return CommandLine(_npm(speed) + _bash(), ("launcher",), replaced="bash")
+    return CommandLine(_script(_trap(pod.stop_signal, waits=1 if pod.entrypoint == "trap-wait" else 2)), ("sh",))
 
 
 def _script(lines: str = '"$@"; exit $?') -> list[str]:
-    """The `exit` keeps a shell from treating the app as the last word of `-c`, which it might exec."""
+    """The command for a shell script.
+
+    The `exit` keeps the shell from replacing itself with its last command, the app.
+    """
     return [shutil.which("dash") or _find("sh"), "-c", lines, "sh"]
 
 

@@ -1,8 +1,8 @@
-"""A small init, as tini is one: it passes signals to its one child, reaps, and exits when that child does.
+"""A small init like tini. It passes signals to its one child, reaps, and exits when that child does.
 
 python init.py [--npm SECONDS CODE] COMMAND...
 
-With --npm it follows a child that a signal has killed as npm does: it sends itself the same signal, and if it
+With --npm it behaves as npm does when a signal has killed its child. It sends itself the same signal, and if it
 survives that, it exits with CODE after SECONDS.
 """
 

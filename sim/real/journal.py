@@ -1,4 +1,4 @@
-"""What each process notes as it happens. A line is written at once and whole, so it survives a SIGKILL."""
+"""The notes that each process takes during a run. The app writes each as one line at once, so it survives a SIGKILL."""
 
 import time
 from collections.abc import Callable
@@ -14,7 +14,7 @@ from sim.units import Micros
 
 
 class Author(IntEnum):
-    """Each numbers its events apart from the others. `tracing` merges and renumbers them."""
+    """Who took a note. Each author has event ids that no other uses, and `tracing` renumbers them all."""
 
     SUPERVISOR = 0
     APP = 1
@@ -23,6 +23,8 @@ class Author(IntEnum):
 
 
 class Seen(Struct, tag=True):
+    """An event, with the time on the monotonic clock at which it was noted."""
+
     wall: float  # orders events more finely than their scenario time does, and before time 0
     event: Event
 
@@ -43,6 +45,8 @@ class Answered(Struct, tag=True):
 
 
 class Late(Struct, tag=True):
+    """The app's clock has found a timer later than any before."""
+
     by: Micros
 
 
@@ -54,11 +58,12 @@ def to_line(entry: Entry) -> bytes:
 
 
 def from_lines(lines: bytes) -> list[Entry]:
+    """Read a journal. A last line that was cut short is left out."""
     return msgspec.json.Decoder(Entry).decode_lines(lines[: lines.rfind(b"\n") + 1])
 
 
 class Journal(Recorder):
-    """Any thread may record."""
+    """A recorder that passes each event to `write`. Any thread may use it."""
 
     def __init__(self, clock: Clock, author: Author, write: Callable[[Entry], object]) -> None:
         super().__init__(clock.now)

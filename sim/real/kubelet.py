@@ -1,4 +1,9 @@
-"""A stand-in for the kubelet. It waits out the hook, and sends real signals at the times that the kubelet would."""
+"""A stand-in for the kubelet. It waits out the hook, and sends real signals at the times that the kubelet would.
+
+Everything that is due in one instant is kept together in a timetable, with SIGKILL first, as in the model. The actions
+only post their signals to an outbox. `_act` then sends them together, so that whether two signals merge depends on the
+scenario's times and not on the scheduler.
+"""
 
 import asyncio
 import time
@@ -15,7 +20,7 @@ from sim.real.namespace import Container
 from sim.trace.events import EventId, Kind, Recorder
 from sim.units import NEVER, Micros
 
-# In seconds on the wall
+# These are in seconds on the wall.
 _LONGEST_FREEZE = 0.5
 _TIME_TO_TAKE = 0.02
 
@@ -60,7 +65,8 @@ class Kubelet:
         if after is None or after.exited.is_set():
             self._send_stop_signal(stop, hook, cause, hook.ends_at)
             return
-        turns = [partial(self._send_stop_signal, stop, hook, cause)]  # only the first to ask gets one
+        # The sidecar is signalled once: when the app exits, or when the grace is over, whichever comes first.
+        turns = [partial(self._send_stop_signal, stop, hook, cause)]
 
         def take_turn(due: Micros) -> None:
             if turns:
@@ -92,26 +98,27 @@ class Kubelet:
             if not self.killed and self._container.wait(0) is None:
                 action()
         outbox, self._outbox = self._outbox, []
-        # Signals of one instant all arrive before the receiver runs. Left to the scheduler, that would be a race.
+        # Signals of one instant must all arrive before the receiver runs, so it is stopped while they are sent.
         if frozen := len(outbox) > 1:
             self._freeze()
         for signal, cause in outbox:
             if not frozen:
-                self._let_it_take_the_last(signal)
+                self._wait_until_taken(signal)
             if self.process:
                 proc.note_signal(self._recorder, self._container.pid, self.process, signal, "kubelet", cause)
             self._container.send_signal(signal)
         if frozen:
             self._container.send_signal("SIGCONT")
 
-    def _let_it_take_the_last(self, signal: linux.Signal) -> None:
-        """Two equal signals that are due a moment apart must not merge only because the receiver has not run yet."""
+    def _wait_until_taken(self, signal: linux.Signal) -> None:
+        """Wait briefly until an earlier `signal` is taken, so that the next does not merge with it by mere chance."""
         give_up = self._last_sent.get(signal, 0) + _TIME_TO_TAKE
         while time.monotonic() < give_up and (seen := proc.status(self._container.pid)) and signal in seen.pending:
             time.sleep(0.0001)
         self._last_sent[signal] = time.monotonic()
 
     def _freeze(self) -> None:
+        """Send SIGSTOP to the main process, and wait until all its threads have stopped."""
         self._container.send_signal("SIGSTOP")
         pid, give_up = self._container.pid, time.monotonic() + _LONGEST_FREEZE
         while time.monotonic() < give_up and any(proc.state(each) in "RSD" for each in proc.threads_of(pid)):

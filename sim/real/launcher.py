@@ -1,8 +1,8 @@
 """The container runtime's part: make a PID namespace, start one command in it, and clear up whatever happens.
 
 `namespace.py` runs this file as a program of its own, because a process that has threads cannot enter a user
-namespace. It imports only the standard library, to start fast. When its line to gracelab closes, for whatever
-reason, it kills everything that it started.
+namespace. It imports only the standard library, to start fast. When its control socket to gracelab closes, for
+whatever reason, it kills everything that it started.
 """
 
 # ruff: noqa: PTH102, PTH123, PTH208 (pathlib is slow to import)
@@ -23,46 +23,49 @@ _ALL_PRIVATE, _NO_SUID_DEV_EXEC = 0x44000, 0xE
 libc = ctypes.CDLL(None, use_errno=True)
 
 
-def main(line: int, role: str, scratch: str, passed: str, *command: str) -> None:
-    os.set_inheritable(line, False)
+def main(control: int, role: str, scratch: str, passed: str, *command: str) -> None:
+    os.set_inheritable(control, False)
     try:
         if scratch:
             os.mkdir(scratch, 0o700)
-        _run(line, role, [int(each) for each in passed.split()], list(command))
+        _run(control, role, [int(each) for each in passed.split()], list(command))
     except OSError as error:
-        _tell(line, "failed", error.errno or 0)
+        _tell(control, "failed", error.errno or 0)
     finally:
         _kill_the_rest()
         with suppress(OSError):
-            os.read(line, 1)  # gracelab may still be reading the scratch folder
+            os.read(control, 1)  # wait until gracelab closes the socket: it may still be reading the scratch folder
         if scratch:
             import shutil
 
             shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _run(line: int, role: str, passed: list[int], command: list[str]) -> None:
+def _run(control: int, role: str, passed: list[int], command: list[str]) -> None:
     libc.prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     isolated = _unshare()
     if role == "pid-1" and not isolated:
-        _tell(line, "no-namespace", ctypes.get_errno())
+        _tell(control, "no-namespace", ctypes.get_errno())
         return
     if role != "pid-1" and isolated:
         _fork(_pause)
     pid = _fork(lambda: _become(command, isolated))
     for each in (0, 1, 2, *passed):  # so that a reader sees the end of a pipe when the command goes
         os.dup2(os.open(os.devnull, os.O_RDWR), each)
-    _tell(line, "isolated" if isolated else "on-the-host", pid)
-    _wait(line, pid)
+    _tell(control, "isolated" if isolated else "on-the-host", pid)
+    _wait(control, pid)
 
 
-def _tell(line: int, what: str, number: int) -> None:
+def _tell(control: int, what: str, number: int) -> None:
     with suppress(OSError):
-        os.write(line, f"{what} {number}".encode())
+        os.write(control, f"{what} {number}".encode())
 
 
 def _unshare() -> bool:
-    """Root may make a PID namespace as it is. Anyone else needs a user namespace around it."""
+    """Make a PID namespace for this process's children, and say whether that worked.
+
+    Root may do so directly. Anyone else needs a user namespace around it.
+    """
     user, group = os.geteuid(), os.getegid()
     if libc.unshare(_NEW_PIDS) == 0:
         return True
@@ -77,13 +80,13 @@ def _unshare() -> bool:
 
 
 def _fork(live: Callable[[], NoReturn]) -> int:
-    """Start a child that dies with this process. An OSError from it is raised here."""
+    """Start a child that runs `live`, and is killed if this process dies. An OSError in the child is raised here."""
     listen, report = os.pipe()
     if (pid := os.fork()) == 0:
         try:
             os.close(listen)
             libc.prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
-            os.write(report, b"0")  # fails if the parent died too early for that signal
+            os.write(report, b"0")  # this fails if the parent died before that request took effect
             live()
         except OSError as error:
             os.write(report, str(error.errno).encode())
@@ -97,7 +100,7 @@ def _fork(live: Callable[[], NoReturn]) -> int:
 
 
 def _pause() -> NoReturn:
-    """PID 1 of a shared namespace only reaps."""
+    """Be the pause process: PID 1 of a shared namespace, which only reaps orphans."""
     os.closerange(0, 1 + max(map(int, os.listdir("/proc/self/fd"))))
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     while True:
@@ -105,13 +108,13 @@ def _pause() -> NoReturn:
 
 
 def _become(command: list[str], isolated: bool) -> NoReturn:
+    """Exec the command with a clean signal state, as a container runtime does."""
     os.setsid()
-    # Its own /proc, where the host allows that. The mounts go private first, or the host would get it too.
+    # Mount a /proc for the namespace, if allowed. The mounts are made private first, or the host would get it too.
     if isolated and libc.unshare(_NEW_MOUNTS) == 0 and libc.mount(None, b"/", None, _ALL_PRIVATE, None) == 0:
         libc.mount(b"proc", b"/proc", b"proc", _NO_SUID_DEV_EXEC, None)
-    with suppress(
-        ValueError
-    ):  # SIGQUIT must leave no core file, and with a limit of 1 Linux starts no collector either
+    # SIGQUIT must leave no core file. With a limit of 1, Linux does not start a program to collect one either.
+    with suppress(ValueError):
         resource.setrlimit(resource.RLIMIT_CORE, (1, 1))
     # Ignored and blocked signals would survive the exec.
     for each in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
@@ -120,21 +123,26 @@ def _become(command: list[str], isolated: bool) -> NoReturn:
     os.execvp(command[0], command)
 
 
-def _wait(line: int, pid: int) -> None:
+def _wait(control: int, pid: int) -> None:
+    """Wait until the command exits or gracelab closes the control socket."""
     woken, wake = os.pipe2(os.O_NONBLOCK)
     signal.set_wakeup_fd(wake)
     signal.signal(signal.SIGCHLD, lambda *_: None)
     signal.pthread_sigmask(signal.SIG_SETMASK, [])
-    # It stays a zombie until gracelab has been told, so that its PID cannot go to another process before.
+    # The command stays a zombie until gracelab has been told, so that its PID cannot be reused before that.
     while not (ended := os.waitid(os.P_PID, pid, os.WEXITED | os.WNOHANG | os.WNOWAIT)):
-        if line in select.select([line, woken], [], [])[0]:
+        if control in select.select([control, woken], [], [])[0]:
             return
         os.read(woken, 4096)
-    _tell(line, "exited", ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status)
+    _tell(control, "exited", ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status)
 
 
 def _kill_the_rest() -> None:
-    """PID 1 takes its namespace with it. With no namespace, orphans come to this subreaper and go in turn."""
+    """Kill this process's children until it has none.
+
+    Killing PID 1 ends its whole namespace. With no namespace, orphans become children of this process, which is a
+    subreaper, and are killed in a later round.
+    """
     with suppress(ChildProcessError):
         while True:
             with open("/proc/thread-self/children") as children:
@@ -144,5 +152,5 @@ def _kill_the_rest() -> None:
 
 
 if __name__ == "__main__":
-    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it came in ignored, there would be no status to wait for
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it were inherited as ignored, no exit status would be kept
     main(int(sys.argv[1]), *sys.argv[2:])

@@ -1,8 +1,10 @@
-"""Any command as PID 1 of a new PID namespace, with no root, and with nothing left behind even if gracelab is killed.
+"""Runs any command as PID 1 of a new PID namespace. It needs no root, and leaves nothing behind.
 
-with Container(["sleep", "60"]) as container:
-    container.send_signal("SIGKILL")
-    container.wait()  # Exit(code=137, signal="SIGKILL")
+    with Container(["sleep", "60"]) as container:
+        container.send_signal("SIGKILL")
+        container.wait()  # Exit(code=137, signal="SIGKILL")
+
+The work is done by `launcher.py`, in a process of its own, which clears up even if gracelab is killed.
 """
 
 import errno
@@ -29,12 +31,12 @@ class NoNamespace(Unsupported):
 
 
 class Exit(NamedTuple):
-    code: int  # as a container runtime reports it: 128 and the number, after a signal
+    code: int  # as a container runtime reports it: after a signal, 128 plus its number
     signal: linux.Signal = ""
 
     @classmethod
     def of(cls, returncode: int) -> Self:
-        """From Python's way to put it, in which a signal is negative."""
+        """Convert one of Python's return codes, in which a death by signal is the signal's negative number."""
         if returncode >= 0:
             return cls(returncode)
         return cls(128 - returncode, SIGNAL_NAMES.get(-returncode, f"signal {-returncode}"))
@@ -46,7 +48,7 @@ def require_linux() -> None:
 
 
 class Container:
-    """The command starts with default dispositions and an empty mask. Closing kills it and all that it started.
+    """A running command, started with default dispositions and an empty mask. Closing kills it and all it started.
 
     Without `pid1` a pause process is PID 1, or on a host that allows no namespace the command runs as it is.
     `scratch` asks for a folder that goes with the container. `streams` (stdin, stdout, stderr, env) are Popen's.
@@ -65,7 +67,7 @@ class Container:
         # The launcher makes the folder, so there is no moment at which it exists and nobody would remove it.
         self.scratch = Path(tempfile.gettempdir(), f"gracelab-{os.urandom(8).hex()}") if scratch else None
         self._exit: Exit | None = None
-        self._line, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             settings = (theirs.fileno(), "pid-1" if pid1 else "any", self.scratch or "", " ".join(map(str, pass_fds)))
             self._launcher = subprocess.Popen(
@@ -85,7 +87,7 @@ class Container:
 
     def _hear(self, flags: int = 0) -> tuple[str, int]:
         # If the launcher itself was killed, its death has sent SIGKILL to the command.
-        what, number = (self._line.recv(100, flags).decode() or f"lost {-linux.NUMBERS['SIGKILL']}").split()
+        what, number = (self._control.recv(100, flags).decode() or f"lost {-linux.NUMBERS['SIGKILL']}").split()
         return what, int(number)
 
     @property
@@ -94,26 +96,26 @@ class Container:
         return self._launcher.pid
 
     def fileno(self) -> int:
-        """Readable once the command has exited."""
-        return self._line.fileno()
+        """A descriptor that becomes readable when the command has exited."""
+        return self._control.fileno()
 
     def wait(self, timeout: float | None = None) -> Exit | None:
         """How the command ended, or None if it still runs after `timeout` seconds."""
         if self._exit is None:
             poll = select.poll()
-            poll.register(self._line, select.POLLIN)
+            poll.register(self._control, select.POLLIN)
             if poll.poll(None if timeout is None else timeout * 1000):
                 self._exit = Exit.of(self._hear(socket.MSG_PEEK)[1])  # so that `fileno` stays readable
         return self._exit
 
     def send_signal(self, signal: linux.Signal) -> None:
-        """To the command alone, from outside its namespace, as a container runtime does."""
+        """Signal the command alone, from outside its namespace, as a container runtime does."""
         if self.wait(0) is None:
             with suppress(ProcessLookupError):
                 os.kill(self.pid, linux.NUMBERS[signal])
 
     def close(self) -> None:
-        self._line.close()
+        self._control.close()
         with suppress(BrokenPipeError), self._launcher:  # closes the pipes, and waits until all is cleared away
             pass
 

@@ -13,7 +13,7 @@ from sim.units import Micros
 
 
 def planned_jobs(plan: Plan) -> Iterator[tuple[str, int, Micros]]:
-    """As many as each consumer could fetch before the pod is killed."""
+    """The name, consumer and work of as many jobs as each consumer could fetch before the pod is killed."""
     jobs = plan.scenario.jobs
     for consumer in range(1, jobs.consumers + 1):
         busy_until = 0
@@ -39,6 +39,6 @@ class OtherPod:
         self._clock.call_at(job.since + job.work + self._ack_takes, acknowledge)
 
     def pod_exited(self, cause: EventId) -> None:
-        """The rows show which jobs it still had in hand."""
+        """Record the jobs that the app was working on when it ended. A killed app cannot do that itself."""
         for job in self._queue.worked_on():
             self._queue.drop(job, "died", cause)

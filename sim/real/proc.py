@@ -15,7 +15,7 @@ from sim.trace.events import EventId, Kind, Recorder
 
 libc = ctypes.CDLL(None, use_errno=True)
 
-# x86-64 has numbers of its own. arm64 and later architectures share theirs.
+# x86-64 has system call numbers of its own. arm64 and later architectures share theirs.
 _CALLS = {"202": "futex", "128": "sigwait"} if os.uname().machine == "x86_64" else {"98": "futex", "137": "sigwait"}
 _PIDFD_OPEN, _PIDFD_GET_INFO, _INFO_EXIT = 434, 0xC040FF0B, 8
 _PIDFD_INFO = struct.Struct("Q52xi")  # which fields are filled, and the wait status
@@ -33,7 +33,7 @@ class Status(NamedTuple):
 
 
 def status(task: int | str) -> Status | None:
-    """`task` is a PID, "self", or what `this_thread` gave. None if it is gone."""
+    """Read /proc for a PID, "self", or a thread as `this_thread` names it. Returns None if the task is gone."""
     try:
         text = Path(f"/proc/{task}/status").read_text(errors="replace")
     except OSError:
@@ -57,7 +57,7 @@ def this_thread() -> str:
 
 
 def waits_in(task: int | str) -> str:
-    """One of "running", "futex", "sigwait", "other", or "" where the kernel does not say."""
+    """The system call that a task is in: "running", "futex", "sigwait", "other", or "" if the kernel does not say."""
     try:
         number = Path(f"/proc/{task}/syscall").read_text().split()[0]
     except (OSError, IndexError):
@@ -66,7 +66,7 @@ def waits_in(task: int | str) -> str:
 
 
 def is_parked(task: str) -> bool:
-    """A thread that waits for Python's own lock sleeps too, but in a futex."""
+    """Whether a thread is asleep in its blocking call. A futex does not count: that is the wait for Python's lock."""
     return waits_in(task) not in ("running", "futex")
 
 
@@ -96,7 +96,7 @@ def _reason_to_drop(seen: Status, signal: linux.Signal) -> str | None:
 
 
 def open_pidfd(pid: int) -> int:
-    """Readable once the process has exited. Many builds of Python lack os.pidfd_open."""
+    """A descriptor that is readable once the process has exited. Many builds of Python lack os.pidfd_open."""
     if (pidfd := libc.syscall(_PIDFD_OPEN, pid, 0)) >= 0:
         return int(pidfd)
     error = OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
@@ -106,7 +106,10 @@ def open_pidfd(pid: int) -> int:
 
 
 def exit_of(pid: int, pidfd: int) -> Exit | None:
-    """Another's child shows its wait status while it is a zombie. Since Linux 6.15 its pidfd keeps it after that."""
+    """How a process that is not our child ended, or None if that is no longer known.
+
+    /proc shows the wait status while the process is a zombie. Since Linux 6.15, its pidfd keeps the status after that.
+    """
     with suppress(OSError):
         fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
         if fields[0] == b"Z":

@@ -22,7 +22,7 @@ class Target(NamedTuple):
 
     port: int
     path_of: Callable[[Request], str]
-    ready_path: str  # answers at once; it also opens the keep-alive connections
+    ready_path: str  # is answered at once, so it also serves to open the keep-alive connections
     ready_port: int
     find_host: FindHost = lambda: LOOPBACK
 
@@ -35,13 +35,13 @@ class Proxies:
         self.client = Client(clock, target.port, target.find_host)
         self._prober = Client(clock, target.ready_port, target.find_host)
         self._idle: defaultdict[tuple[str, int], list[Connection]] = defaultdict(list)
-        # When each proxy opens its last connection. Place 0 is for direct clients, which never learn.
+        # When each proxy stops opening connections to this pod. Index 0 is for direct clients, which never stop.
         self._cut_offs = [NEVER] * (1 + self._routing.proxies)
         self._last_cut_off = self._arrivals_end = NEVER
         self._unanswered = 0
         self.requests: list[Request] = []
         self.statuses: dict[str, int | None] = {}  # by the request's name
-        # For whoever wants to look on, as a probe does.
+        # `gracelab probe` sets these to follow each request and connection.
         self.on_asked: Callable[[Request, Connection], object] = lambda *_: None
         self.on_answered: Callable[[Request, Connection | None], object] = lambda *_: None
         self.on_idle_closed: Callable[[Micros], object] = lambda _: None
@@ -66,7 +66,7 @@ class Proxies:
                 self._put_back(pool, connection)
         for request in in_flight:
             self._send(request)
-            if has_read and request.reused:  # a backlog keeps its order, but open connections have none
+            if has_read and request.reused:  # the backlog keeps new connections in order, but nothing orders open ones
                 await has_read()
 
     def remove_endpoint(self, why: str, cause: EventId, at: Micros) -> None:
@@ -94,7 +94,7 @@ class Proxies:
         await eventually(lambda: not self._unanswered)
 
     async def probe_readiness(self) -> None:
-        """The kubelet's probe, for a stop that no deletion announces."""
+        """Run the kubelet's readiness probe. It is what removes the pod from routing when no deletion does."""
         failures, due = 0, self._plan.first_probe()
         await self._clock.until(due)
         while self._last_cut_off >= NEVER:
@@ -149,6 +149,7 @@ class Proxies:
         self.on_answered(request, connection)
 
     def _put_back(self, pool: tuple[str, int], connection: Connection) -> None:
+        """Return a connection to its pool. If the server closes it, the proxy notices only after `notices_close`."""
         idle = self._idle[pool]
         idle.append(connection)
 

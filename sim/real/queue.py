@@ -1,4 +1,7 @@
-"""A leased job queue in SQLite. Each change and its event are one transaction, so a SIGKILL cannot part them."""
+"""A leased job queue in SQLite, shared by the app and the other pod.
+
+Each change is one transaction together with its event, so a SIGKILL can never leave one without the other.
+"""
 
 import sqlite3
 from collections.abc import Iterable
@@ -31,7 +34,7 @@ CREATE TABLE history (line BLOB);
 class Job(NamedTuple):
     name: str
     work: Micros
-    since: Micros
+    since: Micros  # when the work on it was due to begin
     fetched: EventId
 
 
@@ -39,7 +42,7 @@ class Queue:
     def __init__(self, path: Path, jobs: Jobs, clock: Clock, author: Author) -> None:
         self._jobs, self._clock = jobs, clock
         self._db = sqlite3.connect(path, isolation_level="IMMEDIATE", check_same_thread=False)
-        self._db.execute("PRAGMA synchronous = OFF")  # it has to survive the process, not the machine
+        self._db.execute("PRAGMA synchronous = OFF")  # the data must survive a killed process, not a power cut
         self._journal = Journal(clock, author, self._remember)
 
     def _remember(self, entry: Entry) -> None:
@@ -79,7 +82,7 @@ class Queue:
             self._note(Kind.HEARTBEAT_STOPPED, job.name, cause)
 
     def take_effect(self, job: Job, where: str) -> EventId:
-        """The job's name is its idempotency key."""
+        """Carry out the job's side effect. An idempotent job skips it if one with the job's name is there already."""
         unless_known = "WHERE NOT (?2 AND EXISTS (SELECT 1 FROM effects WHERE job = ?1))"
         with self._db:
             done = self._db.execute(f"INSERT INTO effects SELECT ?1 {unless_known}", [job.name, self._jobs.idempotent])
@@ -98,7 +101,7 @@ class Queue:
             self._note(Kind.JOB_ACKED, job.name, cause, where)
 
     def release(self, job: Job, cause: EventId) -> None:
-        """A lease that ends now. One that has lapsed is no longer this pod's to end."""
+        """End the job's lease now. If the lease has already lapsed, another pod has the job, and keeps it."""
         with self._db:
             self._set(job.name, "worked_on = 0")
             still_ours = "state = 'leased'" if self._jobs.ack == "after" else "1"
@@ -108,7 +111,10 @@ class Queue:
             self._note(Kind.JOB_RELEASED, job.name, cause)
 
     def drop(self, job: str, why: str, cause: EventId) -> None:
-        """Only a note: the lease is not touched. A job that is done by the queue's account has nobody left to do it."""
+        """Note that the work on a job has stopped, and leave its lease alone.
+
+        A job that was acknowledged early is lost.
+        """
         with self._db:
             self._set(job, "worked_on = 0")
             dropped = self._note(Kind.JOB_DROPPED, job, cause, why)

@@ -1,4 +1,4 @@
-"""A scenario on real processes."""
+"""Runs a scenario on real processes, unless this machine cannot play it in time."""
 
 from collections.abc import Callable
 
@@ -16,9 +16,11 @@ from sim.units import SECOND
 def run_real(
     scenario: Scenario, speed: float = 1, on_progress: Callable[[float, float], object] | None = None
 ) -> Trace:
-    """`speed` scales every duration. `on_progress(done, total)` is in scenario seconds, and may raise to cancel.
+    """Play the scenario on real processes, `speed` times as fast as it is written.
 
-    On a host with no namespaces the trace's scenario has `pod.share_pid_namespace`: it tells what really ran.
+    `on_progress(done, total)` gets scenario seconds, and may raise to cancel the run.
+
+    On a host with no namespaces, the trace's scenario has `pod.share_pid_namespace` set, since that is what really ran.
     """
     capacity.check_speed(speed)
     require_linux()

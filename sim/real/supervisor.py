@@ -1,11 +1,17 @@
 """Everything that stands outside the container: the kubelet, the proxies and the watch on the process tree.
 
-It knows nothing of the server inside, so it drives gracelab's own service and a user's alike:
+The supervisor meets the server only as a cluster would: through signals, connections and /proc. So it can drive
+gracelab's own app (see `pod`) and a user's server (see `sim.probe`) alike. All its parts run on one event loop in
+gracelab's own process, with one clock and one journal.
 
-    clock = Clock(speed)
-    with Container(command) as container, closing(Supervisor(scenario, clock, container, target, name_of)) as pod:
-        clock.run(main())  # waits for the server; then `pod.prepare()`, `pod.announce()` and `pod.delete()`
-    trace = pod.trace("probe")
+Its owner waits until the server is ready, and then calls these in order:
+
+1. `prepare` records the processes and sends the requests in flight. The clock still stands at 0.
+2. `announce` fixes time 0, and so starts the clock.
+3. `delete` plays the deletion, and returns when the processes are gone and every request has ended.
+4. `trace` merges what was observed.
+
+The owner must always call `close`. The container is the owner's too, and the supervisor does not close it.
 """
 
 import asyncio
@@ -41,8 +47,8 @@ class Supervisor:
         self._collecting = gc.isenabled()
 
     async def prepare(self, has_read: Callable[[], Awaitable[object]] | None = None) -> None:
-        """Once the server is ready: record its processes, and send the requests in flight."""
-        gc.disable()  # one full collection in a large program takes longer than the run may be late
+        """Record the server's processes, and send the requests in flight. See `send_in_flight` for `has_read`."""
+        gc.disable()  # a full collection can pause this process for longer than a run may be late
         self.tree.scan()
         self.kubelet.process = self.tree.names.get(self._container.pid, "")
         await self.proxies.send_in_flight(has_read)
@@ -63,7 +69,7 @@ class Supervisor:
             prober.cancel()
 
     def _deleted(self) -> None:
-        """Routing and the kubelet hear of it at the same time. Neither waits for the other."""
+        """Routing and the kubelet hear of the deletion at the same time. Neither waits for the other."""
         scenario, pod = self.scenario, self.scenario.pod
         deleted = self.journal.record(Kind.POD_DELETED, POD, detail=scenario.routing.removed_by)
         if scenario.routing.removed_by == "deletion":
@@ -75,6 +81,7 @@ class Supervisor:
             listener(deleted)
 
     def trace(self, source: Source, from_inside: Sequence[Entry] = ()) -> Trace:
+        """Make the run's trace. `from_inside` is what the app and the job queue noted, if anything."""
         entries = [*self.entries, *from_inside]
         trace = assemble(source, self.scenario, entries, self.proxies.requests)
         system = os.uname()

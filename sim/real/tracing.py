@@ -1,4 +1,4 @@
-"""From what each process noted to one trace: a single order, one set of numbers, and causes across processes."""
+"""Merges the notes of all processes into one trace, with one order, one set of ids, and causes across processes."""
 
 from collections.abc import Iterable, Iterator
 from operator import attrgetter
@@ -37,14 +37,21 @@ def assemble(source: Source, scenario: Scenario, entries: list[Entry], requests:
 
 
 def _order(seen: Seen) -> tuple[bool, float]:
-    """A process is found some time after it started, and may have noted things of its own before."""
+    """Sort by time, but with the processes that were found at time 0 first.
+
+    A process is found some time after it has started, and may have noted events of its own before that.
+    """
     event = seen.event
     found = event.at == 0 and (event.kind is Kind.PROCESS_STARTED or (event.kind, event.thread) == _MAIN_STARTED)
     return not found, seen.wall
 
 
 def _renumber(noted: Iterable[Event]) -> tuple[list[Event], dict[EventId | None, EventId]]:
-    """An exit can be seen twice, from outside and by the parent. It keeps the first time and the known status."""
+    """Number the events in order, and return the new id for each old one.
+
+    An exit can be seen twice, from outside and by the parent. The two become one event, with the earlier time and
+    whichever status is known.
+    """
     events: list[Event] = []
     new_ids: dict[EventId | None, EventId] = {}
     exits: dict[str, Event] = {}
@@ -60,7 +67,7 @@ def _renumber(noted: Iterable[Event]) -> tuple[list[Event], dict[EventId | None,
 
 
 def _link_signals(events: list[Event]) -> None:
-    """Sender and receiver keep separate journals. What a signal did goes back to the last one of its kind."""
+    """Name the last signal of the same kind as the cause of a signal's effect. The receiver cannot know that id."""
     sent: dict[str, EventId] = {}
     for event in events:
         if event.kind is Kind.SIGNAL_SENT:
@@ -82,7 +89,7 @@ def _add_progress(request: Request, progress: Progress) -> None:
 
 
 def _what_cut(trace: Trace, request: Request) -> Event | None:
-    """The app had no word to say on it, so it met a closed socket, or a sidecar that was gone."""
+    """Find the cause for a request that the app named none for: a closed socket, or a sidecar that was gone."""
     if request.end == "failed":
         return trace.first(Kind.CONTAINER_EXITED, SIDECAR)
     if request.end not in ("refused", "reset"):

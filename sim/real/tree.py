@@ -12,7 +12,7 @@ from sim.real.clock import Clock
 from sim.real.namespace import Container
 from sim.trace.events import EventId, Kind, Recorder
 
-# Gets a process and its depth below the container's main process. None leaves it out of the trace.
+# Names a process, given its depth below the container's main process. None leaves the process out of the trace.
 Namer = Callable[[psutil.Process, int], str | None]
 
 
@@ -23,8 +23,9 @@ class ProcessTree:
         self._container, self._loop, self._record = container, clock.loop, recorder.record
         self._name_of, self._signals = name_of, sorted(signals)
         self.names: dict[int, str] = {}  # by PID on the host
-        self.self_reporting: set[str] = set()  # they record their masks and handlers, and know more than /proc
-        self.living: dict[int, int] = {}  # their pidfds, but for the main process: the kubelet waits for that one
+        self.self_reporting: set[str] = set()  # processes that record their own masks and handlers
+        # A pidfd for each living process, by PID. The main process has none, since the kubelet waits for that one.
+        self.living: dict[int, int] = {}
         self.on_exit: dict[str, Callable[[EventId], object]] = {}  # by name, for those whose wait status is seen
 
     def scan(self) -> None:
@@ -57,7 +58,7 @@ class ProcessTree:
                 self._record(Kind.ACTION_SET, name, started, signal=signal, detail=action)
 
     def _ended(self, pid: int) -> None:
-        """If the kernel no longer tells how, the event has no value."""
+        """Record an exit. If the kernel no longer knows the exit status, the event has no value."""
         code, signal = proc.exit_of(pid, self.living[pid]) or (None, "")
         exited = self._record(Kind.PROCESS_EXITED, self.names[pid], signal=signal, value=code)
         self._forget(pid)

@@ -108,7 +108,7 @@ GRAMMAR = {
 ONLY_A_PROBE_SEES = {Kind.READINESS_UNKNOWN, Kind.CONNECTIONS_OPEN}
 
 BUILT_IN = built_in()
-# What no built-in scenario happens to do.
+# These settings bring about the events that no built-in scenario has.
 FURTHER = [
     {"traffic": {"a": {"connection": "keep-alive"}, "b": {"connection": "stream"}}},
     {"faults": [{"kind": "telemetry-down", "at": 1}], "pod.pre_stop": 2},

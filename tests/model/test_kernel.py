@@ -84,7 +84,7 @@ def recorder():
 
 @pytest.fixture
 def process(recorder):
-    """Unlike a lab's, its threads run only at `settle`, so that several things can happen before they do."""
+    """A process whose threads run only when the test calls `settle`, so that several things can happen first."""
     process = kernel.start_process(kernel.Kernel(recorder), "app", pid1=False)
     for name in "ab":
         kernel.start_thread(process.main, name)

@@ -134,7 +134,7 @@ def test_of_two_native_sidecars_the_last_is_stopped_as_if_it_were_alone(name):
 
 @pytest.mark.parametrize("name", TWO_SIDECARS)
 def test_the_same_arithmetic_fits_the_sidecar_that_a_scenario_lacks(name):
-    """It waits for the other sidecar, as that one waits for the app."""
+    """The first sidecar waits for the second, as the second waits for the app."""
     recording = read_recording("kubelet", name)
     trace = run(settings_for(recording["inputs"]))
     grace = trace.scenario.pod.grace

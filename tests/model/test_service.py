@@ -87,7 +87,7 @@ def test_the_flush_is_bounded(flush, limit, result):
     ("jobs", "expected", "exit_at"),
     [
         ({"duration": 24.9}, {"completed": 1}, 25),
-        ({"duration": 25}, {"redelivered": 1}, 0),  # its acknowledgement would not fit
+        ({"duration": 25}, {"redelivered": 1}, 0),  # the job's acknowledgement would not fit before the deadline
         ({"duration": 27, "on_stop": "finish"}, {"completed": 1}, 27.1),
         ({"duration": 40, "on_stop": "finish"}, {"redelivered": 1}, 30),
         ({"duration": 40, "on_stop": "finish", "ack": "before"}, {"lost": 1}, 30),

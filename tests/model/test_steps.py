@@ -13,7 +13,7 @@ PATH = f"{CALLS} handler-ran wake-byte-lost thread-stuck lock-taken lock-release
 
 
 def path_of_the_signal(service):
-    """Without times, since all of it happens at once."""
+    """The app's events from the signal to the shutdown. Times are left out, since all of them are 0."""
     lines = story(run({"service": service | {"drain_deadline": "never"}}), PATH, "app")
     return [line.removeprefix("0 ").replace(" app", "") for line in lines]
 

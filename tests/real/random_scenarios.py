@@ -124,13 +124,13 @@ def _draw(chance, seed):
     if seed % 6 < 5:
         chosen = {key: value for key, value in chosen.items() if key not in _CAN_LOSE_THE_SIGNAL}
         chosen |= _heard_in_time(chance, chosen)
-    if "keep-alive" in always.values():  # who comes first, a repeated SYN or an open connection, is up to the kernel
+    if "keep-alive" in always.values():  # a repeated SYN would race with a request on an open connection
         chosen.pop("service.backlog", None)
     return sim.change(_BASE, always | chosen)
 
 
 def _heard_in_time(chance, chosen):
-    """A way for the signal to reach the app while requests are under way, and a grace that outlasts the drain."""
+    """Settings with which the signal reaches the app while requests are under way, and the grace outlasts the drain."""
     signal, deadline = chance.choice(["SIGTERM"] * 4 + ["SIGQUIT", "SIGUSR1"]), round(chance.uniform(0.3, 4), 3)
     hook = round(chance.uniform(0.05, 1.5), 3) if "pod.pre_stop" in chosen else 0
     handlers = ["self-pipe", "self-pipe", "sigwait", "signalfd"]
@@ -154,7 +154,7 @@ def _heard_in_time(chance, chosen):
 
 
 def race_in(scenario):
-    """What a tenth of a second would decide besides a request, or None. Only requests can be too close to call."""
+    """Name what a tenth of a second would decide, or None. Requests are left out: `compare` allows for those."""
     if scenario.service.handler == "signalfd" and scenario.service.forgot_to_block != "nobody":
         return "two threads"  # Linux wakes the reader and the forgetful thread, and either may get there first
     story = _story(scenario)

@@ -1,6 +1,22 @@
-"""As much of Linux as a shutdown meets. It has no clock, so the signal lab runs on it as the service does.
+"""The part of Linux that a shutdown meets: processes, threads, signals and blocking calls.
 
-`tasks` holds the data. `sending` queues a signal and wakes a thread; `delivery` is what that thread does when it runs.
+A signal travels in two halves, as it does in Linux. In the sender's half, `send` drops the signal, merges it with an
+equal one, or makes it pending and wakes one thread. In the receiver's half, `settle` lets the woken threads run: each
+takes its signals, runs their handlers, and then restarts or fails its blocking call. Calling the handler straight from
+`send` would be simpler, but merging, blocking and the choice of a thread all happen between the two halves.
+
+The invariants are:
+
+1. The kernel has no clock. Its owner decides when `settle` runs, so the modelled pod and the signal lab use the same
+   code.
+2. No handler runs inside `send`. A signal that simply kills does take effect there, since no thread has to run for it.
+3. A pending signal belongs to the process or to one thread. Each holds at most one of a kind, except for real-time
+   signals.
+4. Each step is recorded as an event. A signal's steps each name the step before as their cause, so its fate can be
+   traced back to its sender.
+
+Start with `tasks`, which holds the data, and then read `sending` and `delivery`, the two halves. `calls` has the
+blocking calls, and `lifecycle` starts and reaps processes.
 """
 
 from sim.model.kernel.calls import EINTR, OK, enter_call, finish_call

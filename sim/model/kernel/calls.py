@@ -12,11 +12,11 @@ def enter_call(thread: Thread, call: Call) -> None:
     process, thread.call = thread.process, call
     process.record(Kind.CALL_ENTERED, process.name, None, thread.name, " ".join(call.signals), call.name)
     if call.signals and (thread.pending or process.pending):
-        thread.make_runnable()  # what it waits for may be there already
+        thread.make_runnable()  # the signal that it waits for may be pending already
 
 
 def finish_call(thread: Thread, cause: EventId | None, signal: linux.Signal = "") -> None:
-    """What the thread waits for has come."""
+    """Return from the thread's call, because what it was waiting for has come."""
     if call := thread.call:
         process, thread.call = thread.process, None
         returned = process.record(Kind.CALL_RETURNED, process.name, cause, thread.name, signal, call.name)
@@ -24,7 +24,11 @@ def finish_call(thread: Thread, cause: EventId | None, signal: linux.Signal = ""
 
 
 def interrupt_call(thread: Thread, handled: Action | None, cause: EventId) -> None:
-    """A signal woke the thread. `handled` is the first handler that it set up, if any: that one's flags decide."""
+    """Fail or restart the call of a thread that a signal has woken.
+
+    `handled` is the action of the first handler that the thread set up, if any. Its SA_RESTART flag is the one that
+    counts.
+    """
     call, process = thread.call, thread.process
     if call is None:
         return

@@ -24,6 +24,7 @@ def _can_run(thread: Thread) -> bool:
 
 
 def _run(thread: Thread) -> None:
+    """Let one thread take its signals, and then settle what becomes of its blocking call."""
     woken_by, thread.woken_by = thread.woken_by, None
     was_stopped, thread.was_stopped = thread.was_stopped, False
     call = thread.call
@@ -39,7 +40,11 @@ def _run(thread: Thread) -> None:
 
 
 def _leave_sigwait(thread: Thread, woken_by: EventId | None) -> None:
-    """The mask comes back before the signal is taken, so Linux wakes the next thread that is open to it, in vain."""
+    """Copy a quirk of Linux's sigwait, which restores the thread's mask before it takes the signal.
+
+    For that moment the signal is pending and blocked, so Linux wakes the next thread that does not block it. That
+    thread then finds nothing to take.
+    """
     call, threads = thread.call, thread.process.threads
     if woken_by is None or call is None or call.name != "sigwait":
         return
@@ -51,7 +56,7 @@ def _leave_sigwait(thread: Thread, woken_by: EventId | None) -> None:
 
 
 def _receive(thread: Thread) -> None:
-    """sigwait and signalfd take their signal as data."""
+    """End a sigwait or a read of a signalfd if its signal is pending. These calls take a signal as data."""
     call = thread.call
     if call and call.signals and (taken := _take(thread, call.signals.__contains__)):
         finish_call(thread, taken[1], taken[0])
@@ -72,7 +77,7 @@ def _deliver(thread: Thread, last: EventId) -> tuple[Action | None, EventId]:
 
 
 def _take(thread: Thread, wanted: Callable[[Signal], bool]) -> tuple[Signal, EventId] | None:
-    """The thread's own signals come first. Within a set, faults do, and then the lowest number."""
+    """Take one pending signal. The thread's own come before the process's; in each set, faults and then low numbers."""
     process = thread.process
     for pending, owner in ((thread.pending, "thread"), (process.pending, "process")):
         if pending and (signals := list(filter(wanted, pending))):
@@ -111,7 +116,7 @@ def _act_without_handler(thread: Thread, signal: Signal, taken: EventId) -> None
 
 
 def _hand_on(thread: Thread) -> None:
-    """What is still pending for the process goes to a thread that will take it."""
+    """Offer each signal that is still pending for the process to another thread, unless one is already woken for it."""
     process = thread.process
     for signal, queued in list(process.pending.items()):
         on_its_way = any(other.woken_by is not None and not other.blocks(signal) for other in process.threads)
@@ -120,6 +125,9 @@ def _hand_on(thread: Thread) -> None:
 
 
 def get_stuck(thread: Thread, waiting_for: str, cause: EventId) -> None:
-    """The handler never returns, so its signal stays blocked and the call beneath it never resumes."""
+    """Note that the thread's handler never returns.
+
+    Its signal stays blocked, and the interrupted call never resumes.
+    """
     thread.stuck, thread.call = True, None
     thread.process.record(Kind.THREAD_STUCK, thread.process.name, cause, thread.name, "", waiting_for)

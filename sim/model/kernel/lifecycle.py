@@ -5,7 +5,10 @@ from sim.trace.events import EventId, Kind
 
 
 def start_process(kernel: Kernel, name: str, parent: Process | None = None, *, pid1: bool = True) -> Process:
-    """fork and exec: the mask and ignored signals carry over, handlers do not. `pid1` is for the first process."""
+    """Do a fork and an exec. The mask and ignored signals carry over from the parent, and handlers do not.
+
+    `pid1` says whether the first process of the namespace gets PID 1. It means nothing for later ones.
+    """
     pid = kernel.processes[-1].pid + 1 if kernel.processes else 1 if pid1 else 2
     process = Process(kernel, name, pid, parent)
     kernel.processes.append(process)

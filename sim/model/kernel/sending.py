@@ -11,7 +11,10 @@ from sim.trace.events import EventId, Kind
 
 
 def send(process: Process, signal: Signal, sender: str, cause: EventId | None, thread: Thread | None = None) -> None:
-    """To the process, or with `thread` to that thread alone. PID 1's senders are all outside its namespace."""
+    """Send a signal to the process, or with `thread` to that thread alone.
+
+    SIGKILL kills even PID 1, because whoever sends it there is outside the namespace.
+    """
     if not process.alive:
         return
     addressed = thread.name if thread else ""
@@ -36,6 +39,7 @@ def send(process: Process, signal: Signal, sender: str, cause: EventId | None, t
 
 
 def reason_to_drop(process: Process, signal: Signal) -> str | None:
+    """Why the signal would have no effect on this process, or None if it would have one."""
     kind = process.actions.get(signal, DEFAULT).kind
     if kind != "default":
         return "ignored" if kind == "ignore" else None
@@ -55,7 +59,7 @@ def kills(process: Process, signal: Signal) -> bool:
 
 
 def offer(process: Process, signal: Signal, cause: EventId, addressed: Thread | None = None) -> None:
-    """Wake one thread for a pending signal, if any will have it."""
+    """Wake one thread for a pending signal, if there is a thread that can take it now."""
     if addressed:
         thread, why = (addressed if _wants(addressed, signal) else None), "addressed"
     else:
@@ -72,7 +76,11 @@ def offer(process: Process, signal: Signal, cause: EventId, addressed: Thread | 
 
 
 def choose_thread(process: Process, signal: Signal) -> tuple[Thread | None, str]:
-    """POSIX allows any thread that does not block it. Linux tries main, then walks on from its last choice."""
+    """Choose the thread for a signal to the process, and say why.
+
+    POSIX allows any thread that does not block the signal. Linux tries the main thread, and then searches onward from
+    the thread that it chose last.
+    """
     threads = process.threads
     if _wants(threads[0], signal):
         return threads[0], "main"
@@ -88,12 +96,12 @@ def _wants(thread: Thread, signal: Signal) -> bool:
 
 
 def is_fatal_at_once(thread: Thread, signal: Signal) -> bool:
-    """No thread needs to run for a plain death, so not even a signalfd reader can get there first."""
+    """Whether the signal kills without any thread running. If so, not even a signalfd reader can take it first."""
     return kills(thread.process, signal) and signal not in linux.DUMPING_CORE and signal not in thread.mask
 
 
 def _stop_or_continue(process: Process, signal: Signal, sent: EventId) -> None:
-    """These act as they are sent, whatever the mask and the disposition."""
+    """Apply what stop signals and SIGCONT do as they are sent, whatever the mask and the disposition are."""
     if signal in linux.STOPPING:
         _discard(process, ["SIGCONT"], sent)
     elif signal == "SIGCONT":
@@ -155,7 +163,7 @@ def exit_process(process: Process, code: int, cause: EventId, signal: Signal = "
 
 
 def kill_all(processes: list[Process], sender: str, cause: EventId) -> None:
-    """SIGKILL, with no SIGTERM first. Parents die before their children, so none of them reacts."""
+    """Send SIGKILL to each process. Parents come before their children, so no parent reacts to a child's death."""
     for process in processes:
         send(process, "SIGKILL", sender, cause)
 

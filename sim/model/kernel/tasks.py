@@ -12,7 +12,7 @@ Pending = dict[Signal, deque[EventId]]
 
 
 class Action(NamedTuple):
-    """A disposition."""
+    """A disposition: what a process has asked to happen when it gets a signal."""
 
     kind: Literal["default", "ignore", "handler"]
     restart: bool = False  # SA_RESTART
@@ -29,7 +29,7 @@ class Call(NamedTuple):
     name: str
     on_return: Callable[[str, EventId], None]
     signals: tuple[Signal, ...] = ()
-    child: "Process | None" = None  # whose exit ends a waitpid
+    child: "Process | None" = None  # the process whose exit ends a waitpid
 
 
 class Kernel:
@@ -67,8 +67,8 @@ class Thread:
         self.process, self.name, self.mask = process, name, mask
         self.pending: Pending = {}
         self.call: Call | None = None
-        self.woken_by: EventId | None = None  # a signal waits for it to run
-        self.was_stopped = False  # and has not run since
+        self.woken_by: EventId | None = None  # set from when a signal wakes the thread until it runs
+        self.was_stopped = False  # the process was stopped and continued, and this thread has not run since
         self.stuck = False  # inside a handler that will never return
 
     def blocks(self, signal: Signal) -> bool:

@@ -28,7 +28,7 @@ class Child:
     told_by: EventId | None = None
 
     def has_exited(self, *, wait: bool = False) -> bool:
-        """This leaves it a zombie."""
+        """Whether the child has exited. This does not reap it."""
         return bool(os.waitid(os.P_PID, self.pid, os.WEXITED | os.WNOWAIT | (0 if wait else os.WNOHANG)))
 
 
@@ -37,7 +37,7 @@ class Children:
         self._world, self._reap, self._on_reaped = world, world.scenario.children.reap, on_reaped
         self._all = [self._start(f"child-{n}", takes) for n, takes in enumerate(world.plan.child_exits, 1)]
         self._unreaped = {child.pid: child for child in self._all}
-        # Where the host allowed the container no /proc of its own, these PIDs mean other processes there.
+        # If the container has no /proc of its own, the children's PIDs name other processes in the host's /proc.
         self._own_proc = Path("/proc/self").readlink().name == str(os.getpid())
         if self._all and self._reap != "never":
             world.loop.add_reader(sigchld := open_signalfd("SIGCHLD"), self._on_sigchld, sigchld)
@@ -47,7 +47,7 @@ class Children:
 
     def _start(self, name: str, exit_takes: Micros) -> Child:
         scenario = self._world.scenario
-        # The main thread's other blocked signals are blocked only because this is Python.
+        # Only the graceful signal is passed on. The app blocks the others for its own plumbing, not for the scenario.
         passed_on = {linux.NUMBERS[scenario.service.graceful_signal]} if scenario.children.inherit_mask else set()
         mask = passed_on & signal.pthread_sigmask(signal.SIG_BLOCK, [])
         command = [*program("child"), name, str(self._world.clock.on_the_wall(exit_takes))]
@@ -60,6 +60,7 @@ class Children:
         return child
 
     def _hear(self, child: Child, news: int) -> None:
+        """Read one byte of a child's output: `r` when it is ready, and `t` when it has got SIGTERM."""
         heard, child.ready = os.read(news, 1), True
         if heard == b"t":
             self._world.record(Kind.HANDLER_RAN, child.name, child.told_by, "main", "SIGTERM")
@@ -102,7 +103,10 @@ class Children:
         self._on_reaped()
 
     def _let_ties_exit(self) -> bool:
-        """Children that exit in one instant are all gone before the app looks. Left to the scheduler, it is a race."""
+        """Wait for the children that are due to exit in the same instant as one that has. Returns whether any tied.
+
+        Their SIGCHLDs then merge, as they do in the model. Left to the scheduler, that would be a race.
+        """
         leaving = [child for child in self._unreaped.values() if not child.hangs]
         instants = {child.exit_takes for child in leaving if child.has_exited()}
         return sum(child.has_exited(wait=True) for child in leaving if child.exit_takes in instants) > len(instants)

@@ -1,4 +1,7 @@
-"""The app's job consumers: fetch, work, acknowledge, and again. Each step counts from when the last was due."""
+"""The app's job consumers. Each fetches a job, works on it, acknowledges it, and fetches the next.
+
+Each step counts from when the one before was due, so that late timers do not add up.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +19,7 @@ from sim.units import Micros
 @dataclass
 class Held:
     job: Job
-    work: Timer | None  # None once only the acknowledgement is left
+    work: Timer | None  # the timer for the end of the work; None once only the acknowledgement is left
 
 
 class Consumers:

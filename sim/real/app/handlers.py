@@ -1,4 +1,4 @@
-"""Each style's way from a real signal to `on_signal`.
+"""How each style of handler gets from a real signal to `on_signal`.
 
 The handler that the kernel runs is CPython's own, in C: it sets a flag and writes a byte to the wake-up pipe. The
 Python function follows on the main thread, once that thread's call has returned.
@@ -19,6 +19,8 @@ from sim.units import NEVER
 
 
 class Handler(NoHandler):
+    """What the styles with a signal handler share."""
+
     def install(self, *, restart: bool) -> None:
         signal.signal(self.number, lambda *_: self.on_main())
         signal.siginterrupt(self.number, not restart)
@@ -27,6 +29,7 @@ class Handler(NoHandler):
             self.block("main")
 
     def on_main(self) -> None:
+        """The Python half of the handler. It always runs on the main thread, whichever thread took the signal."""
         if not self.service.main_blocks_signal:
             self.handled_on("main")
 
@@ -49,13 +52,17 @@ class Flag(Handler):
             self.install(restart=self.service.sa_restart)
 
     def use_pipe(self) -> None:
-        """Here the pipe wakes nobody. It only lets the event loop witness a handler after which the call went on."""
+        """Let the event loop watch the wake-up pipe. In this style the pipe is only there to observe the handler."""
         if not self.service.main_blocks_signal:
             self.world.loop.call_soon_threadsafe(self.world.loop.add_reader, self.woken, self._witness)
 
     def _witness(self) -> None:
+        """Record a handler after which the kernel restarted the call.
+
+        The main thread does not come back to Python then, so the byte in the wake-up pipe is the only evidence.
+        """
         if "main" not in self.tasks or not self.is_waiting("main"):
-            return  # the byte is still there at the next look
+            return  # the byte stays in the pipe, so the event loop calls this again
         os.read(self.woken, 4096)
         if not self.returns:
             self.handled_on("main")
@@ -81,7 +88,7 @@ class SelfPipe(Flag):
 
     def use_pipe(self) -> None:
         self.watching = self.call_on(self.woken)
-        # A loop that watched a full pipe would empty it. This one has not come round to that when the signal lands.
+        # A loop that watched a full pipe would empty it at once. So this loop starts watching only after the signal.
         self.full = self.service.pipe_full and not self.service.main_blocks_signal
         if self.full:
             with suppress(BlockingIOError):
@@ -94,7 +101,11 @@ class SelfPipe(Flag):
             self.world.loop.call_soon_threadsafe(self._watch_for_a_stuck_handler)
 
     def _watch_for_a_stuck_handler(self) -> None:
-        """A thread that sleeps with the signal blocked, though it never blocked it, is asleep inside the handler."""
+        """Poll for a main thread that is asleep inside the handler.
+
+        The kernel blocks a signal while its handler runs. So a sleeping thread that has the signal blocked, though it
+        never blocked it, is stuck there.
+        """
         seen = proc.status(self.tasks["main"]) if "main" in self.tasks else None
         if seen and seen.state == "S" and self.signal in seen.blocked:
             self.handled_on("main")
@@ -110,7 +121,7 @@ class SelfPipe(Flag):
         drained = b""
         with suppress(BlockingIOError):
             drained = os.read(self.woken, 1 << 20)
-        ctypes.pythonapi.PyErr_CheckSignals()  # for a signal whose byte has just been read
+        ctypes.pythonapi.PyErr_CheckSignals()  # run the Python handler of a signal whose byte was just read
         if self.flag and drained and self.number not in drained:
             self.record(Kind.WAKE_BYTE_LOST, APP, self.last_handled)
         super().loop_once(cause)
@@ -129,7 +140,7 @@ class Unsafe(Handler):
     def set_up(self, thread: str) -> None:
         super().set_up(thread)
         if thread == "main":
-            self.install(restart=False)  # or Python's half of it would never run
+            self.install(restart=False)  # with SA_RESTART, the Python half of the handler might never run
 
     def is_ready(self) -> bool:
         return super().is_ready() and (bool(self.service.lock_taken_at or self.service.handler_delay) or self.holding)
@@ -151,7 +162,7 @@ class Unsafe(Handler):
     def handled_on(self, thread: str) -> None:
         super().handled_on(thread)
         waits = self.holding
-        if waits and thread == "main":  # it has interrupted the very code that would unlock
+        if waits and thread == "main":  # the handler has interrupted the very code that would unlock
             self.record(Kind.THREAD_STUCK, APP, self.last_handled, thread, detail="lock")
         with self.lock:
             self.on_signal(self.released if waits else self.last_handled)

@@ -44,7 +44,10 @@ class Listener:
         return connection
 
     def take_backlog(self, *, closing: bool) -> list[socket.socket]:
-        """Those that wait now. Before a close, nobody is let in to take their places."""
+        """Accept the connections that are waiting now.
+
+        With `closing`, shrink the backlog first, to keep new ones out.
+        """
         waiting = self.queued()
         if closing:
             self._socket.listen(0)

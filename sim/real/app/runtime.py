@@ -26,7 +26,7 @@ def start_runtime(world: World) -> None:
         if reactions[name] == "raise":
             libc.signal(number, None)
             signal.pthread_sigmask(signal.SIG_UNBLOCK, [number])
-            os.kill(os.getpid(), number)  # The kernel decides whether this is the end.
+            os.kill(os.getpid(), number)  # This kills the app, unless it is PID 1.
         world.exit(ran, runtimes.exit_code(world.scenario, name))
 
     # Python's own handlers wait for the main thread. This one runs on whichever thread the kernel chooses.
@@ -34,7 +34,7 @@ def start_runtime(world: World) -> None:
     for name, reaction in reactions.items():
         number = linux.NUMBERS[name]
         if name == "SIGINT" and signal.getsignal(number) is signal.SIG_IGN:
-            continue  # Both runtimes leave it ignored if a script has started them so.
+            continue  # Go and the JVM both leave SIGINT ignored if they were started with it ignored.
         if reaction == "ignore":
             signal.signal(number, signal.SIG_IGN)
         else:

@@ -1,4 +1,10 @@
-"""The app's HTTP side: admission, the line for a worker, and the end of every request."""
+"""The app's HTTP side: admission, the line for a worker, and the end of every request.
+
+Workers take requests in order of arrival, but requests wait in two places. One on a new connection stays in the
+kernel's backlog until a worker is free. One on an open connection is read at once, and waits in `_waiting`. To keep a
+single order, each request has a `place`. The nth connection to be accepted has place n, and a request on an open
+connection gets a place half a step behind the last connection that was in the backlog when it came.
+"""
 
 import socket
 from bisect import insort
@@ -35,12 +41,12 @@ class Server:
 
     @property
     def busy(self) -> bool:
-        """A server that never ends keep-alive also waits for connections that no proxy will close."""
+        """Whether the drain must wait. A server that never ends keep-alive also waits for its open connections."""
         held = self._service.keep_alive == "keep" and any(peer.keep_alive for peer in self._peers)
         return bool(self._running or self._waiting or held)
 
     def _fill(self, free_since: Micros | None = None) -> None:
-        """Free workers take requests in order of arrival. A new connection waits in the backlog until its turn."""
+        """Give each free worker the next request. A new connection waits in the backlog until its turn."""
         since = self._clock.now() if free_since is None else free_since
         while self._has_free_worker():
             is_next = self._waiting and self._waiting[0].place <= self._listener.accepted + 0.5
@@ -78,7 +84,7 @@ class Server:
             self._on_less_work()
 
     def _admit(self, task: Task | None, place: float) -> None:
-        """A closed listener does not stop a request on an open connection. Only a 503 does."""
+        """Decide about one request. A closed listener does not stop one on an open connection; only a 503 does."""
         if task is None:
             return
         if not task.name:
@@ -111,7 +117,7 @@ class Server:
             self._on_less_work()
 
     def _answer(self, tasks: list[Task], end: End, cause: EventId | None) -> None:
-        """The answers all go out first. There may be thousands, and the last should not wait for bookkeeping."""
+        """Send all the answers before any bookkeeping. There may be thousands, and the last should not be late."""
         for task in tasks:
             task.peer.answer(end, announce_close=self._announcing)
         if tasks and cause is not None:
@@ -164,7 +170,10 @@ class Server:
         self._cut(lambda _: True, "reset" if self._service.at_deadline == "cut" else "cancelled", cause)
 
     def lose_dependencies(self, cause: EventId | None) -> None:
-        """Every request needs them to its end. Those that waited for a worker get one, and fail too."""
+        """Fail every accepted request, and all later ones. A request needs the dependencies until it ends.
+
+        Requests that were waiting for a worker get one now, and fail too.
+        """
         if not self._broken:
             self._broken, self._broken_by = True, cause
         for task in self._waiting:

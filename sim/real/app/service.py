@@ -1,4 +1,4 @@
-"""The app: it carries out the shutdown table's commands on its server, consumers and children."""
+"""The real app: the shared `Service`, with real sockets, a real job queue and real child processes."""
 
 import asyncio
 import gc
@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from sim.protocol import service
 from sim.real import proc
-from sim.real.app import setup as says
+from sim.real.app import messages
 from sim.real.app.children import Children
 from sim.real.app.consumers import Consumers
 from sim.real.app.handlers import STYLES
@@ -31,35 +31,41 @@ class Service(service.Service):
                 world.clock.call_at(fault.at, self._lose_telemetry)
 
     async def serve(self) -> None:
+        """Tell gracelab when the app is ready and when the requests in flight are admitted. Then run until the exit."""
         world = self._world
         gc.disable()
         if (sidecar := world.setup.sidecar) is not None:
-            os.read(sidecar, 1)  # it is ready
+            os.read(sidecar, 1)  # the sidecar writes one byte when it is ready
             world.loop.add_reader(sidecar, self._hear_sidecar, sidecar)
         await eventually(lambda: self.signals.is_ready() and self.children.are_ready())
-        world.line.send(says.READY)
+        world.control.send(messages.READY)
         await eventually(lambda: self.server.running == world.setup.running_at_zero)
-        world.line.send(says.ADMITTED)
+        world.control.send(messages.ADMITTED)
         await asyncio.Event().wait()
 
     def _signalled(self, cause: EventId | None) -> None:
-        """From whichever thread has learnt of the signal."""
+        """Pass the signal on to the event loop. Any thread may call this."""
         self._world.loop.call_soon_threadsafe(self._act_on_signal, cause)
 
     def _act_on_signal(self, cause: EventId | None) -> None:
+        """Give the signal to the driver, but not before time 0 is known and a shell's trap has finished."""
         if self._world.announced.is_set() and not self._trap_is_running():
             self.driver.on_signal(cause)
         else:
             self._world.loop.call_later(POLL / 4, self._act_on_signal, cause)
 
     def _trap_is_running(self) -> bool:
-        """A shell that forwards a signal and then exits races with the app. Here, as in the model, the shell wins."""
+        """Whether the shell above the app is still awake after forwarding the signal.
+
+        A shell that then exits races with the app. The app waits, so that the shell wins, as it does in the model.
+        """
         if not self._world.scenario.pod.entrypoint.startswith("trap"):
             return False
         own = proc.status("self")
         return own is not None and proc.state(own.parent) != "S"
 
     def _hear_sidecar(self, sidecar: int) -> None:
+        """The sidecar's socket closes when the sidecar exits, and the app's dependencies go with it."""
         if not os.read(sidecar, 100):
             self._world.loop.remove_reader(sidecar)
             self.server.lose_dependencies(None)

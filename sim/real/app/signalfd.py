@@ -1,4 +1,4 @@
-"""Blocked signals as a file to read, which Python's `signal` does not offer."""
+"""Opens a signalfd, from which blocked signals can be read as data. Python's `signal` module does not offer one."""
 
 import os
 

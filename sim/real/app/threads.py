@@ -30,7 +30,10 @@ class _CallOn(Call):
 
 
 class NoHandler:
-    """Made on the main thread, before the app has opened anything that a child could inherit."""
+    """The threads and the main loop, which all styles share.
+
+    It must be made on the main thread, before the app opens anything that a child process could inherit.
+    """
 
     threads: tuple[str, ...] = ("worker-1", "worker-2")
     last_handled: EventId | None = None
@@ -41,7 +44,7 @@ class NoHandler:
         self.signal, self.number = self.service.graceful_signal, linux.NUMBERS[self.service.graceful_signal]
         self.waits_in = self.choose_call()
         self.silent_pipe, _ = os.pipe()
-        self._calls: list[Call] = []  # they own their sockets
+        self._calls: list[Call] = []  # kept so that their sockets stay open
         self.enter = self.call_on(self.silent_pipe)
         self.tasks: dict[str, str] = {}  # each thread's place in /proc, once it has set itself up
         start_runtime(world)
@@ -62,7 +65,10 @@ class NoHandler:
         return enter
 
     def is_ready(self) -> bool:
-        """A signal at time 0 must find each thread inside its call."""
+        """Whether every thread is inside its call, where a signal at time 0 must find it.
+
+        A late handler is not awaited.
+        """
         if self.service.handler_delay:
             return True
         return all(name in self.tasks and self.is_waiting(name) for name in ("main", *self.threads))
@@ -71,7 +77,7 @@ class NoHandler:
         return proc.is_parked(self.tasks[thread])
 
     def set_up(self, thread: str) -> None:
-        """Each thread calls this once, since each has a mask of its own."""
+        """Set up signals for the calling thread. Each thread calls this once, since each has a mask of its own."""
         if self.service.fast_signal != "none":
             signal.pthread_sigmask(signal.SIG_BLOCK, [linux.NUMBERS[self.service.fast_signal]])
 
@@ -103,7 +109,7 @@ class NoHandler:
         self.handled_on(thread)
 
     def handled_on(self, thread: str) -> None:
-        """What a worker does once the handler has run on it."""
+        """React to a handler that has run on `thread`. With no handler there is nothing to do."""
 
     def run_main_thread(self) -> None:
         self._arrive("main")
@@ -123,4 +129,4 @@ class NoHandler:
             self.loop_once(returned)
 
     def loop_once(self, cause: EventId) -> None:
-        """What the main loop looks at each time that its call returns."""
+        """Go round the main loop once. This happens each time that the main thread's call returns."""

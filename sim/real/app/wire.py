@@ -1,4 +1,4 @@
-"""One accepted connection: requests in, answers out."""
+"""The app's side of one HTTP connection: it reads requests and writes answers."""
 
 import socket
 from collections.abc import Callable
@@ -27,7 +27,7 @@ class Task:
     work: Micros
     is_stream: bool
     place: float = 0  # in the line for a worker
-    timer: Timer | None = None  # once it has one
+    timer: Timer | None = None  # for the end of its work, once it has a worker
 
 
 class Peer:
@@ -40,7 +40,7 @@ class Peer:
         connection.settimeout(_FIRST_REQUEST_WITHIN)
 
     def read(self) -> Task | None:
-        """gracelab's requests are small, so each comes in one piece."""
+        """Read one request, or close the connection and return None. gracelab's requests always come in one piece."""
         http = h11.Connection(h11.SERVER)
         with suppress(OSError, h11.RemoteProtocolError):
             http.receive_data(self._socket.recv(65_536))
@@ -62,7 +62,11 @@ class Peer:
         self._send(_rendered(None, close=True, streaming=True))
 
     def answer(self, end: End, *, announce_close: bool) -> None:
-        """After `Connection: close` it is the client that hangs up, which spreads the cost of a thousand closes."""
+        """End the current request.
+
+        After `Connection: close` the app lets the client hang up, so that it does not have a thousand sockets to close
+        at once.
+        """
         if end == "reset":
             self.close()
             return

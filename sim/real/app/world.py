@@ -8,8 +8,8 @@ from collections import deque
 from collections.abc import Callable
 
 from sim.plan import Plan
-from sim.real.app import setup as says
-from sim.real.app.setup import Setup
+from sim.real.app import messages
+from sim.real.app.messages import Setup
 from sim.real.clock import Clock
 from sim.real.journal import Author, Journal, Late, to_line
 from sim.trace.events import APP, EventId, Kind
@@ -17,8 +17,8 @@ from sim.units import Micros
 
 
 class World:
-    def __init__(self, setup: Setup, line: socket.socket) -> None:
-        self.setup, self.scenario, self.plan, self.line = setup, setup.scenario, Plan(setup.scenario), line
+    def __init__(self, setup: Setup, control: socket.socket) -> None:
+        self.setup, self.scenario, self.plan, self.control = setup, setup.scenario, Plan(setup.scenario), control
         self.clock = Clock(setup.speed)
         self.loop = self.clock.loop
         file = os.open(setup.journal, os.O_WRONLY | os.O_APPEND)
@@ -27,26 +27,30 @@ class World:
         self.clock.on_later = lambda by: self.journal.write(Late(by))
         self.announced = threading.Event()
         self._giving_way: deque[Callable[[], object]] = deque()
-        self.loop.add_reader(line, self._hear)
+        self.loop.add_reader(control, self._hear)
 
     def _hear(self) -> None:
-        word, _, zero = self.line.recv(100).partition(b" ")
-        if word == says.ZERO:
+        word, _, zero = self.control.recv(100).partition(b" ")
+        if word == messages.ZERO:
             self.clock.start(float(zero))
             self.announced.set()
-        elif word == says.CATCH_UP:
-            self.loop.call_soon(self.line.send, word)
-        elif word == says.GO_ON:
+        elif word == messages.CATCH_UP:
+            self.loop.call_soon(self.control.send, word)
+        elif word == messages.GO_ON:
             self._giving_way.popleft()()
         else:
             os._exit(1)  # the supervisor is gone
 
     def set_limit(self, delay: Micros, action: Callable[[], object]) -> None:
-        """A timer that loses a tie with the kubelet, as it does in the model, however the two are scheduled."""
+        """Set a timer that loses a tie with the kubelet, as it does in the model.
+
+        When the timer is due, the app asks gracelab and acts only on GO_ON. With no delay, the action runs without
+        asking.
+        """
 
         def give_way() -> None:
             self._giving_way.append(action)
-            self.line.send(says.YOU_FIRST)
+            self.control.send(messages.YOU_FIRST)
 
         if delay:
             self.clock.call_later(delay, give_way)
@@ -54,7 +58,7 @@ class World:
             self.loop.call_soon(action)
 
     def sleep_until(self, due: Micros) -> None:
-        """For the threads that run no event loop."""
+        """Block the calling thread until a time of the scenario. This is for threads that run no event loop."""
         self.announced.wait()
         while (left := self.clock.on_the_wall(due) + (self.clock.zero or 0) - time.monotonic()) > 0:
             time.sleep(min(left, 3600))

@@ -1,1 +1,5 @@
-"""A signal lab on real threads: `subject` is the process, `bench` drives and watches it, `agreement` compares."""
+"""The signal lab on real threads.
+
+Start with `bench`, which takes a lab's steps on the process in `subject` and watches its threads through `tasks`.
+`agreement` compares the result with the model's.
+"""

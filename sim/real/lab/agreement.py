@@ -13,11 +13,14 @@ Verdict = Literal["same", "differs", "race", "not-compared"]
 
 class LabComparison(NamedTuple):
     model: LabRun
-    real: list[Seen]  # shorter than the lab, if the two parted so far that a step was impossible
+    real: list[Seen]  # shorter than the lab if the real threads could not take one of its steps
 
     @property
     def verdicts(self) -> list[Verdict]:
-        """Once the two have parted they are different experiments, so only the first difference is judged."""
+        """A verdict for each step.
+
+        After the first difference the two runs are in different states, and not compared.
+        """
         verdicts: list[Verdict] = []
         for outcome, seen in zip(self.model.outcomes, self.real, strict=False):
             if outcome.seen != seen:

@@ -1,4 +1,8 @@
-"""Takes a lab's steps on a real process. What it returns was observed: threads' reports, /proc, the wait status."""
+"""Takes a lab's steps on a real process, and returns only what was observed: reports, /proc and the wait status.
+
+After each step the bench waits until the process is at rest, so that all effects of one step are seen before the next.
+It does not sleep for a fixed time. It reads /proc until no thread has run between two looks and none has a report due.
+"""
 
 import ctypes
 import os
@@ -24,7 +28,10 @@ _MILLISECONDS_A_STEP = (3, 15, 75, 375)  # tried in turn
 
 
 class _WokeTooSoon(Exception):
-    """Nothing but time ends a nanosleep, so one that a later step wakes is set to last until then."""
+    """A nanosleep ended before the step that was to wake it, so the lab must be run again at a slower pace.
+
+    Nothing but time ends a nanosleep. One that a later step wakes is therefore set to last until about that step.
+    """
 
 
 def run_on_threads(lab: Lab, on_progress: Callable[[float, float], None] = lambda done, total: None) -> list[Seen]:
@@ -54,7 +61,7 @@ def _run(lab: Lab, pace: int, on_progress: Callable[[float, float], None]) -> li
 
 
 def _steps_to_wake(lab: Lab) -> list[int]:
-    """For each step, how far off its thread's next one is if that is a wake, and otherwise 0."""
+    """For each step, how many steps later its thread is woken. It is 0 if that thread's next step is not a wake."""
     distances, wakes = [0] * len(lab.steps), dict[str, int]()
     for index, step in reversed(list(enumerate(lab.steps))):
         if step.do == "wake":

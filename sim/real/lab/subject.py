@@ -37,7 +37,7 @@ def handler(number: int) -> None:
 
 
 def live(fd: int) -> NoReturn:
-    """A thread's whole life. If the machine refuses it something, the exit code tells the bench what."""
+    """Run one thread. If the system refuses it something, the process exits with the errno, for the bench to report."""
     try:
         obey(fd)
     except OSError as error:
@@ -83,12 +83,15 @@ def signal_set(number: int) -> ctypes.Array[ctypes.c_char]:
 
 
 class Call:
-    """One blocking call. `argument` is a signal's number, or the milliseconds of a sleep."""
+    """One blocking call. `argument` is a signal's number, or the milliseconds of a sleep.
+
+    Each method that is named after a call prepares it, and returns a function that enters it.
+    """
 
     def __init__(self, argument: int, leftovers: ExitStack) -> None:
         self.argument, self.leftovers = argument, leftovers
         self.buffer = ctypes.create_string_buffer(128)
-        self.wakers: tuple[int, ...] = ()  # with which the bench can end the wait
+        self.wakers: tuple[int, ...] = ()  # descriptors with which the bench can end the wait
 
     def make(self, name: str) -> str:
         enter = getattr(self, name.replace("-", "_"))()
@@ -128,7 +131,7 @@ class Call:
         return partial(libc.accept, listener.fileno(), None, None)
 
     def waitpid(self) -> Callable[[], int]:
-        """The child exits once it has read a byte. Made by clone, it sends no SIGCHLD that the lab did not ask for."""
+        """Wait for a child that exits once it has read a byte. It is made with clone, so that it sends no SIGCHLD."""
         stream = ctypes.c_void_p(libc.fdopen(os.dup(self._pipe()), b"r"))
         stack = ctypes.create_string_buffer(1 << 16)
         child = libc.clone(libc.fgetc, ctypes.byref(stack, len(stack)), 0, stream)
@@ -166,7 +169,11 @@ class Call:
 
 
 def join_job_control() -> None:
-    """SIGTSTP stops only a group in which some member's parent is in another group, as a shell is. So make one."""
+    """Make SIGTSTP work, which Linux ignores in an orphaned process group.
+
+    A group is not orphaned if one member has its parent in another group of the same session, as under a shell. So this
+    starts such a member and its parent.
+    """
     group = os.getpgrp()
     joined, tell = os.pipe()
     if os.fork() == 0:

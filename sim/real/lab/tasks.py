@@ -16,7 +16,7 @@ class Task(NamedTuple):
 
 
 def read_tasks(pid: int) -> dict[int, Task]:
-    """By thread id, oldest first. Empty once the process has begun to exit."""
+    """The process's threads by id, oldest first. The result is empty once the process has begun to exit."""
     try:
         return {int(path.name): _read(path / "status") for path in Path(f"/proc/{pid}/task").iterdir()}
     except (FileNotFoundError, ProcessLookupError):
@@ -25,12 +25,12 @@ def read_tasks(pid: int) -> dict[int, Task]:
 
 def _read(path: Path) -> Task:
     status = dict(line.split(":\t", 1) for line in path.read_text().splitlines() if ":\t" in line)
-    if "VmSize" not in status:  # it has given up its memory; an exiting PID 1 may still look asleep
+    if "VmSize" not in status:  # the process is exiting, though as PID 1 it may still look asleep
         raise ProcessLookupError
     switches = int(status["voluntary_ctxt_switches"]) + int(status["nonvoluntary_ctxt_switches"])
     return Task(status["State"][0], switches, linux.signals_in(status["SigPnd"]), linux.signals_in(status["ShdPnd"]))
 
 
 def at_rest(before: dict[int, Task], after: dict[int, Task]) -> bool:
-    """If no thread ran between two looks, there was an instant at which all slept, and none is left to wake another."""
+    """Whether all threads slept, or were stopped, from one look to the next. Then none is left to wake another."""
     return before == after and {task.state for task in after.values()} in ({ASLEEP}, {STOPPED})

@@ -9,7 +9,7 @@ from tests.model.reference.server import Server
 
 
 class Service(ModelService):
-    """The model works out when the drain will be over. This app looks each time that a request ends."""
+    """The model works out when the drain will be over. This app checks each time that a request ends."""
 
     def __init__(self, world, process, server):
         super().__init__(world, process, server)

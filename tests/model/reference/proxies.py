@@ -30,7 +30,7 @@ class Connection:
     closed_at = closed_by = None
 
     def close(self, now, cause):
-        """The app closes it without a word."""
+        """The app closes this connection without announcing it."""
         self.closed_at, self.closed_by = now, cause
 
 
@@ -75,7 +75,7 @@ class Proxies:
         self.events_read = len(self.events)
 
     def route(self, request):
-        """What is not sent here goes to another pod, and is no part of the trace."""
+        """Send a request to this pod if the proxy would. Otherwise it goes to another pod, and is not in the trace."""
         knows = f"proxy-{request.proxy}" in self.caught_up
         if knows and self.routing.per_request:
             return

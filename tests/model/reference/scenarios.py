@@ -15,7 +15,7 @@ _SETTINGS = settings(sim.change(Scenario(), {"traffic.a.rate": 1}))
 
 
 def choices(key):
-    """From the schema, so that a new value is played as soon as it exists."""
+    """A setting's values, taken from the schema so that a new value is tested as soon as it exists."""
     return list(_SETTINGS[key].kind.choices)
 
 

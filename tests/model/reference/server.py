@@ -114,7 +114,7 @@ class Server:
         return self.running + [visit for visit in self.waiting if visit.is_accepted]
 
     def backlog(self):
-        """Those that the kernel has connected, and those beyond its room, which are still sending SYNs."""
+        """The unaccepted requests that fit into the backlog, and the rest, whose clients are still sending SYNs."""
         unaccepted, room = [visit for visit in self.waiting if not visit.is_accepted], self.service.backlog + 1
         return unaccepted[:room], unaccepted[room:]
 

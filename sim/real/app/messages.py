@@ -1,4 +1,4 @@
-"""What the supervisor and the app say to each other. Each message is one packet on a socket that the app inherits."""
+"""What gracelab and the app say to each other. Each message is one packet on a control socket that the app inherits."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -7,14 +7,14 @@ from urllib.parse import quote
 from sim.scenario.schema import Scenario
 from sim.trace.requests import Request
 
-# To the app: first the path of the pickled Setup, and later these.
+# gracelab first sends the app the path of the pickled Setup, and later these messages.
 ZERO = b"zero"  # followed by time 0 on the monotonic clock
 GO_ON = b"go-on"  # answers YOU_FIRST
 CATCH_UP = b"catch-up"  # the app says it back when it has read every request that came before
-# From the app
+# The app sends these.
 READY = b"ready"
 ADMITTED = b"admitted"  # every request in flight that can have a worker has one
-YOU_FIRST = b"you-first"  # a timer is due; the kubelet's of the same instant come before it
+YOU_FIRST = b"you-first"  # one of the app's timers is due, and waits for the kubelet's timers of the same instant
 
 READY_PATH = "/ready"
 
@@ -24,7 +24,7 @@ class Setup(NamedTuple):
     speed: float
     port: int
     ready_port: int  # the probe has a listener of its own, so that it takes no request's place in the backlog
-    running_at_zero: int
+    running_at_zero: int  # how many of the requests in flight get a worker
     sidecar: int | None  # a socket whose other end the sidecar holds
     journal: Path
     queue: Path

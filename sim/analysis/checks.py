@@ -9,18 +9,25 @@ both.
 
 from collections.abc import Callable
 from functools import partial
+from typing import Literal, NamedTuple
 
 from sim.analysis.outcomes import child_ends, count_jobs, ended_by_deadline, job_outcomes, was_killed
 from sim.analysis.vantage import vantage_of
-from sim.analysis.verdict import Check as Check
-from sim.analysis.verdict import Verdict as Verdict
-from sim.analysis.verdict import judge_share
 from sim.message import Message
 from sim.protocol.kubelet import effective_grace
+from sim.scenario.shares import Share
 from sim.trace.events import POD, Kind
 from sim.trace.requests import Request
 from sim.trace.trace import Trace
 from sim.units import show_time
+
+Verdict = Literal["pass", "fail", "untested"]
+
+
+class Check(NamedTuple):
+    verdict: Verdict
+    evidence: Message
+    witness: Request | str | None = None  # a request, job or child that shows the failure
 
 
 def signal_delivered(trace: Trace) -> Check:
@@ -91,6 +98,16 @@ def drain_sufficed(trace: Trace) -> Check:
     if len(trace.unserved) == len(trace.requests):
         return Check("untested", Message("evidence.drain.none-completed"))
     return Check("pass", Message("evidence.drain.ended-none"))
+
+
+def judge_share(trace: Trace, given_up: list[Request]) -> Check:
+    """Whether the drain deadline ended too many of the accepted requests. A retry does not undo the wasted work."""
+    accepted = sum([request.accepted_at is not None for request in trace.requests])
+    share, limit = len(given_up) / max(accepted, len(given_up)), trace.scenario.checks.max_cancelled
+    figures = {"count": len(given_up), "accepted": accepted, "limit": Share().write(limit)}
+    if share > limit:
+        return Check("fail", Message("evidence.drain.over-the-share", **figures), given_up[0])
+    return Check("pass", Message("evidence.drain.within-the-share", **figures))
 
 
 def dependencies_last(trace: Trace) -> Check:

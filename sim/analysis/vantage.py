@@ -11,12 +11,12 @@ and a run of the model does not pay for loading them.
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
-from sim.analysis.verdict import Check
 from sim.trace.requests import Request
 from sim.trace.trace import Trace
 
 if TYPE_CHECKING:
     from sim.analysis.causes.links import Chain
+    from sim.analysis.checks import Check
     from sim.analysis.probe.findings import Finding
 
 
@@ -27,7 +27,7 @@ class Vantage(NamedTuple):
     sees_inside: bool
     # Whether the scenario describes the app, so that the model can run it again with other settings.
     model_applies: bool
-    checks: Mapping[str, Callable[[Trace], Check]]  # these replace the general checks of the same names
+    checks: "Mapping[str, Callable[[Trace], Check]]"  # these replace the general checks of the same names
     chain: "Callable[[Trace, Request | str], Chain] | None"  # this replaces the general chains of causes
     findings: "Callable[[Trace], Sequence[Finding]]"
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from sim.analysis.checks import Check, Verdict
 from sim.analysis.headline import Headline, headline_of
 from sim.analysis.probe.findings import FAULTS, Finding
-from sim.analysis.verdict import Check, Verdict
 from sim.message import Message
 from sim.probe.control import Control
 from sim.probe.server import Server

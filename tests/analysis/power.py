@@ -125,7 +125,7 @@ def changes_of(scenario):
 
 
 def verdict_on(model, other):
-    # The checks read the grace and their own limits from the label, so those two stay as they really were.
+    """Compare the runs as if they had one scenario. The grace and the checks' limits stay, as checks read them."""
     pod = replace(model.scenario.pod, grace=other.scenario.pod.grace)
     label = replace(model.scenario, pod=pod, checks=other.scenario.checks)
     return compare(model, replace(other, scenario=label)).verdict

@@ -3,9 +3,8 @@
 from collections.abc import Callable
 from functools import partial
 
-from sim.analysis.checks import judge_exit
+from sim.analysis.checks import Check, judge_exit, judge_share
 from sim.analysis.probe.observations import Observations
-from sim.analysis.verdict import Check, judge_share
 from sim.message import Message
 from sim.trace.events import Kind
 from sim.trace.trace import Trace

@@ -9,11 +9,13 @@ from sim.analysis.checks import Check, run_checks
 from sim.course.claims import Claim, Facts
 from sim.course.knob_limits import KnobLimits
 from sim.course.level import Level
-from sim.course.setups import LevelRun, Setup, changed, leaves, run_setup
+from sim.course.setups import LevelRun, Setup, changed, run_setup
 from sim.errors import InputError, located
 from sim.lab.running import Outcome
-from sim.reading.names import choose, quote
+from sim.reading.names import choose
+from sim.reading.tables import flatten
 from sim.scenario.schema import Omitted
+from sim.scenario.settings import settings
 
 
 class Goal(NamedTuple):
@@ -41,30 +43,24 @@ class Challenge:
         self._read_knobs()
         self.start = {key: limits.setting.held for key, limits in self.limits.items()}
         with located("solution"):
-            self.solution = dict(self._read_solution(level.solution, ""))
+            self.solution = dict(self._read_solution())
         with located("goals"):
             self.as_shipped = self.judge({})
 
     def _read_knobs(self) -> None:
-        settings = leaves(self.setup)
+        known = settings(self.setup, in_lists=True)
         for number, knob in enumerate(self.level.knobs, 1):
             with located(f"knobs.{number}"):
-                key = choose(knob.key, settings)
+                key = choose(knob.key, known)
                 if key in self.limits:
                     raise InputError("error.value.twice")
-                self.limits[key] = KnobLimits(settings[key], knob)
+                self.limits[key] = KnobLimits(known[key], knob)
 
-    def _read_solution(self, written: Any, prefix: str) -> Iterator[tuple[str, Any]]:
-        """TOML reads `pod.grace = "45s"` as a table in a table."""
-        if not isinstance(written, dict):
-            raise InputError("error.value.not-a-table", value=quote(written))
-        for name, value in written.items():
-            if isinstance(value, dict) and prefix + name not in self.limits:
-                yield from self._read_solution(value, f"{prefix}{name}.")
-                continue
-            key = choose(prefix + name, self.limits)
+    def _read_solution(self) -> Iterator[tuple[str, Any]]:
+        for typed, written in flatten(self.level.solution, lambda key: key in self.limits):
+            key = choose(typed, self.limits)
             with located(key):
-                held = self.limits[key].read(value)
+                held = self.limits[key].read(written)
             yield key, held
 
     def judge(self, held: Mapping[str, Any]) -> Attempt:
@@ -93,7 +89,7 @@ class Challenge:
 
     def changes_in(self, setup: Setup) -> dict[str, Any]:
         """Everything in which a student's own file differs from the level's, allowed or not."""
-        ours, theirs = ({key: leaf.held for key, leaf in leaves(each).items()} for each in (self.setup, setup))
+        ours, theirs = _held_in(self.setup), _held_in(setup)
         if odd := [key for key in ours | theirs if (key in ours) != (key in theirs)]:
             with located(odd[0].rpartition(".")[0]):
                 raise InputError("error.level.fixed-keys")
@@ -101,6 +97,10 @@ class Challenge:
         # A file that an earlier release handed out has these values in it, and its student has not touched them.
         dated = {key: 0 for key, held in ours.items() if held is Omitted.IN_FLIGHT and key not in self.limits}
         if self.level.restored:
-            as_written = leaves(replace(self.level, restored={}).setup())
-            dated |= {key: as_written[key].held for key in self.level.restored}
+            as_written = _held_in(replace(self.level, restored={}).setup())
+            dated |= {key: as_written[key] for key in self.level.restored}
         return {key: held for key, held in changes.items() if (key, held) not in dated.items()}
+
+
+def _held_in(setup: Setup) -> dict[str, Any]:
+    return {key: each.held for key, each in settings(setup, in_lists=True).items()}

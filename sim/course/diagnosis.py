@@ -62,9 +62,8 @@ def _pod_record(trace: Trace) -> Iterator[Clue]:
         if ended.detail == "failed":
             yield Clue(ended.at, Message("course.clue.hook-failed"))
     for exited in trace.all(Kind.CONTAINER_EXITED, POD):
-        yield Clue(
-            exited.at, Message("course.clue.exit", code=exited.value, reason="Error" if exited.value else "Completed")
-        )
+        reason = "Error" if exited.value else "Completed"
+        yield Clue(exited.at, Message("course.clue.exit", code=exited.value, reason=reason))
 
 
 def _app_log(trace: Trace) -> Iterator[Clue]:

@@ -8,7 +8,7 @@ from sim.reading.names import quote
 from sim.reading.values import Number, Value, as_number
 from sim.scenario.durations import Duration
 from sim.scenario.settings import Setting
-from sim.scenario.writing import inline
+from sim.scenario.writing import as_typed
 
 MAX_STEPS = 1000
 
@@ -42,8 +42,7 @@ class KnobLimits(Value):
         return figure
 
     def show(self, held: Any) -> str:
-        written = self.write(held)
-        return written if isinstance(written, str) else inline(written)
+        return as_typed(self.write(held))
 
     def write(self, value: Any) -> Any:
         return self.setting.kind.write(value)

@@ -3,6 +3,7 @@
 A field is `Annotated[type, "description"]`, with a `Value` in between where the type alone does not say enough.
 """
 
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args, get_origin
 
@@ -116,6 +117,20 @@ def _refuse_too_many(count: int, most: int, path: Path) -> None:
     if count > most:
         with located(".".join(path)):
             raise InputError("error.value.too-many", count=count, limit=most)
+
+
+def flatten(written: Any, is_setting: Callable[[str], bool], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The dotted keys of a table, with their values. TOML reads `pod.grace = "45s"` as a table in a table.
+
+    A table under a key for which `is_setting` holds is one value, such as a distribution, and stays whole.
+    """
+    if not isinstance(written, dict):
+        raise InputError("error.value.not-a-table", value=quote(written))
+    for name, value in written.items():
+        if isinstance(value, dict) and not is_setting(prefix + name):
+            yield from flatten(value, is_setting, f"{prefix}{name}.")
+        else:
+            yield prefix + name, value
 
 
 def write_table(table: msgspec.Struct) -> dict[str, Any]:

@@ -1,15 +1,13 @@
 """Every key of a scenario, with its bounds, description and default. The form and the docs are made from this."""
 
-from collections.abc import Iterator
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
 from msgspec import Struct
 
 from sim import linux
-from sim.errors import InputError
-from sim.reading.names import plain, quote
-from sim.reading.tables import ListOf, NamedTables, Table
+from sim.reading.names import plain
+from sim.reading.tables import ListOf, NamedTables, Table, flatten
 from sim.reading.values import Choice, Count, Number, SignalName, Text, Value
 from sim.scenario.distributions import Drawn
 from sim.scenario.durations import Duration, WholeSeconds
@@ -37,18 +35,12 @@ class Changes(Value):
     """Dotted keys and their values, as `--set` takes them."""
 
     def read(self, written: Any) -> Any:
-        if not isinstance(written, dict):
-            raise InputError("error.value.not-a-table", value=quote(written))
-        return dict(self._dotted(written, ""))
+        return dict(flatten(written, _is_setting))
 
-    def _dotted(self, table: dict[str, Any], prefix: str) -> Iterator[tuple[str, Any]]:
-        """TOML reads `pod.grace = "45s"` as a table in a table. Below a setting, a table is a distribution."""
-        for name, value in table.items():
-            is_setting = (prefix + name).count(".") >= (2 if plain(prefix + name).startswith("traffic") else 1)
-            if isinstance(value, dict) and not is_setting:
-                yield from self._dotted(value, f"{prefix}{name}.")
-            else:
-                yield prefix + name, value
+
+def _is_setting(dotted: str) -> bool:
+    """A setting has two parts, as in `pod.grace`, or three, as in `traffic.api.rate`."""
+    return dotted.count(".") >= (2 if plain(dotted).startswith("traffic") else 1)
 
 
 # Stopping and continuing a process belongs to the signal lab.

@@ -10,7 +10,7 @@ import msgspec
 
 from sim.errors import InputError, located
 from sim.reading.names import choose, match, nearest, quote
-from sim.reading.tables import Key, NamedTables, Table, keys_of, read_table, write_value
+from sim.reading.tables import Key, ListOf, NamedTables, Struct, Table, keys_of, read_table, write_value
 from sim.reading.values import Value
 from sim.scenario.durations import allow_files
 from sim.scenario.limits import check_whole
@@ -32,21 +32,28 @@ class Setting(NamedTuple):
         return write_value(self.kind, self.held)
 
 
-def settings(scenario: Scenario) -> dict[str, Setting]:
-    """Every key that changes the run, in the order of the schema."""
-    return {setting.key: setting for setting in _walk(scenario, "") if setting.key not in LABELS}
+def settings(table: msgspec.Struct, *, in_lists: bool = False) -> dict[str, Setting]:
+    """Every setting that changes the run, by its dotted key, in the order of the schema.
+
+    A list such as `signals` is one setting. With `in_lists`, its items' keys are listed instead, as in `signals.1.at`.
+    """
+    return {each.key: each for each in _walk(_as_setting(table), in_lists) if each.key not in LABELS}
 
 
-def _walk(table: msgspec.Struct, prefix: str) -> Iterator[Setting]:
-    for name, key in keys_of(type(table)).items():
-        held = getattr(table, name)
-        if isinstance(key.value, Table):
-            yield from _walk(held, f"{prefix}{name}.")
-        elif isinstance(key.value, NamedTables):
-            for label, named in held.items():
-                yield from _walk(named, f"{prefix}{name}.{label}.")
-        else:
-            yield Setting(prefix + name, key.value, key.description, held)
+def _as_setting(table: msgspec.Struct) -> Setting:
+    return Setting("", Table(type(table)), "", table)
+
+
+def _walk(outer: Setting, in_lists: bool) -> Iterator[Setting]:
+    kind, held, prefix = outer.kind, outer.held, outer.key and f"{outer.key}."
+    if isinstance(kind, Table):
+        for name, key in keys_of(kind.struct).items():
+            yield from _walk(Setting(prefix + name, key.value, key.description, getattr(held, name)), in_lists)
+    elif isinstance(kind, NamedTables) or (in_lists and isinstance(kind, ListOf)):
+        for label, item in held.items() if isinstance(kind, NamedTables) else enumerate(held, 1):
+            yield from _walk(Setting(f"{prefix}{label}", kind.item, "", item), in_lists)
+    else:
+        yield outer
 
 
 def setting(scenario: Scenario, dotted: str) -> Setting:
@@ -57,9 +64,9 @@ def setting(scenario: Scenario, dotted: str) -> Setting:
     return found
 
 
-def _find(scenario: Scenario, dotted: str) -> tuple[Setting, list[str], list[str]]:
+def _find(table: msgspec.Struct, dotted: str) -> tuple[Setting, list[str], list[str]]:
     """Follow a dotted key through the tables. Also returns the way, and the rest, which points inside a value."""
-    found, path, rest = Setting("", Table(Scenario), "", scenario), [], dotted.strip().split(".")
+    found, path, rest = _as_setting(table), [], dotted.strip().split(".")
     while rest and isinstance(found.kind, Table | NamedTables):
         if isinstance(found.kind, NamedTables):
             with located(dotted):
@@ -68,7 +75,7 @@ def _find(scenario: Scenario, dotted: str) -> tuple[Setting, list[str], list[str
         else:
             typed = rest.pop(0)
             with located(dotted):
-                name = choose(typed, _with_hints(scenario, found, typed))
+                name = choose(typed, _with_hints(table, found.kind, typed))
             key, held = keys_of(found.kind.struct)[name], getattr(found.held, name)
         path.append(name)
         found = Setting(".".join(path), key.value, key.description, held)
@@ -88,12 +95,11 @@ def _take_class_name(parts: list[str], classes: Collection[str]) -> str:
     return typed
 
 
-def _with_hints(scenario: Scenario, table: Setting, typed: str) -> dict[str, Key]:
+def _with_hints(whole: msgspec.Struct, table: Table, typed: str) -> dict[str, Key]:
     """The keys of `table`. A key that belongs to another table, such as a bare `grace`, is pointed out."""
-    struct: type[msgspec.Struct] = type(table.held)
-    keys = keys_of(struct)
+    keys = keys_of(table.struct)
     if match(typed, keys) is None:
-        for key in settings(scenario):
+        for key in settings(whole):
             if match(typed, [key.rpartition(".")[2]]):
                 raise InputError("error.name.did-you-mean", typed=quote(typed), near=key)
     return keys
@@ -112,16 +118,27 @@ def change(scenario: Scenario, changes: Mapping[str, Any]) -> Scenario:
     return check_whole(scenario)
 
 
+def with_held(table: Struct, held: Mapping[str, Any]) -> Struct:
+    """A copy with other values for some dotted keys. Unlike `change`, this takes held values and checks nothing."""
+    for dotted, value in held.items():
+        _, path, rest = _find(table, dotted)
+        table = _patched(table, path + rest, value)
+    return table
+
+
 def _patched(whole: Any, path: list[str], part: Any) -> Any:
-    """Change one figure of a distribution, or one item of a list, counted from 1."""
+    """A copy of `whole`, held or written, with `part` at the end of `path`. The items of a list count from 1."""
     if not path:
         return part
-    if isinstance(whole, list):
-        index = int(choose(path[0], [str(number) for number in range(1, len(whole) + 1)])) - 1
-        return [*whole[:index], _patched(whole[index], path[1:], part), *whole[index + 1 :]]
+    name, *rest = path
+    if isinstance(whole, msgspec.Struct):
+        return msgspec.structs.replace(whole, **{name: _patched(getattr(whole, name), rest, part)})
+    if isinstance(whole, list | tuple):
+        index = int(choose(name, [str(number) for number in range(1, len(whole) + 1)])) - 1
+        return type(whole)([*whole[:index], _patched(whole[index], rest, part), *whole[index + 1 :]])
     table = whole if isinstance(whole, dict) else {}
-    name = match(path[0], table) or path[0]
-    return table | {name: _patched(table.get(name), path[1:], part)}
+    name = match(name, table) or name
+    return table | {name: _patched(table.get(name), rest, part)}
 
 
 def differences(before: Scenario, after: Scenario) -> dict[str, Any]:

@@ -34,3 +34,8 @@ def inline(written: Any) -> str:
     if isinstance(written, list):
         return "[" + ", ".join(map(inline, written)) + "]"
     return json.dumps(written, ensure_ascii=False)
+
+
+def as_typed(written: Any) -> str:
+    """One value as a person would type it: like `inline`, but text has no quotes."""
+    return written if isinstance(written, str) else inline(written)

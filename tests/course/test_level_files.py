@@ -36,6 +36,15 @@ def test_the_first_format_still_opens():
     assert challenge.level.title.zh == "心急的平台"
 
 
+def test_a_knob_may_lie_in_a_traffic_class_with_a_dot_in_its_name(tmp_path):
+    key = "traffic.api.v2.duration"
+    scenario = {"traffic": {"api.v2": {"in_flight": 5, "duration": 1}}}
+    knobs, goals = [{"key": key, "min": 1, "max": 60}], [{"when": "requests.lost = 5"}]
+    level = {"kind": "break", "title": "t", "task": "t", "scenario": scenario, "knobs": knobs, "goals": goals}
+    challenge = opened(tmp_path, level | {"solution": {key: 60}})
+    assert challenge.judge(challenge.solution).solved
+
+
 def test_the_right_option_follows_the_scenario(tmp_path):
     behind_an_init = {"service": {"handler": "none"}, "pod": {"entrypoint": "init"}}
     assert opened(tmp_path, WALK).predictions[0].right == 1

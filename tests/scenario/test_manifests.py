@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from sim.errors import InputError
 from sim.scenario.manifests.draft import draft_scenario
+from sim.scenario.schema import Scenario
+from sim.scenario.settings import change
 
 
 def spec(**container):
@@ -22,7 +24,7 @@ def read(*files, container=None):
     """The value and the origin of each key. Each draft must also be a valid scenario."""
     texts = [file if isinstance(file, str) else yaml.safe_dump(file) for file in files]
     draft = draft_scenario([("file", text) for text in texts], container)
-    assert draft.scenario.title == draft.title
+    assert change(Scenario(), draft.changes).title == draft.title
     return {entry.key: (entry.value, entry.origin) for entry in draft.entries}
 
 

@@ -12,12 +12,12 @@ from textual.widget import Widget
 from sim.course.level import Level
 from sim.course.progress import ProgressFile
 from sim.trace.trace import Trace
+from tui.course.heading import CourseHeading
 from tui.course.progress import show_notices
 from tui.course.words import heading, prose
-from tui.kit.drawing import Drawing
 from tui.kit.help import HelpScreen
 from tui.kit.key_hints import Hint, KeyHints
-from tui.kit.lines import MUTED, Line, Span, hanging, spread
+from tui.kit.lines import MUTED, Line, Span, hanging
 from tui.kit.marks import AMBER, BLUE, GREEN
 from tui.kit.page import Page
 from tui.replay.screen import open_replay
@@ -102,7 +102,7 @@ class LevelScreen(Screen[int | None]):
 
     def compose(self) -> ComposeResult:
         pane, self._control = self.parts()
-        yield Drawing(self._draw_heading, classes="heading")
+        yield CourseHeading(self._write_heading, say(f"course.kind.{self.level.kind}"), filled=True)
         with VerticalScroll(classes="task", can_focus=False):
             yield Page(lambda width: hanging([Span(" ")], prose(self.level.task), width - 1))
         yield pane
@@ -110,11 +110,10 @@ class LevelScreen(Screen[int | None]):
         yield Vertical(self._control, remarks, classes="controls")
         yield self._keys
 
-    def _draw_heading(self, width: int, height: int) -> list[Line]:
-        kind, position = say(f"course.kind.{self.level.kind}"), self.position
-        left = [Span(f" {kind} ", f"bold reverse {BLUE}"), Span(f" {heading(self.level)}", "bold")]
+    def _write_heading(self) -> tuple[Line, Line]:
+        position = self.position
         solved = Span("✓ " if position.progress.progress.has_solved(self.level.place) else "", GREEN)
-        return [spread(left, [solved, Span(f"{position.number}/{position.total} ", MUTED)], width)]
+        return [Span(f" {heading(self.level)}", "bold")], [solved, Span(f"{position.number}/{position.total}", MUTED)]
 
     def tell(self, *remarks: Remark) -> None:
         self._remarks = list(remarks)
@@ -134,7 +133,7 @@ class LevelScreen(Screen[int | None]):
 
     def record(self, solved: bool) -> None:
         self.position.progress.record_level(self.level.place, solved and not self.solution_shown)
-        self.query_one(".heading", Drawing).redraw()
+        self.query_one(CourseHeading).redraw()
         show_notices(self, self.position.progress)
 
     def finish(self, *verdict: Remark) -> None:
@@ -150,10 +149,8 @@ class LevelScreen(Screen[int | None]):
         if lesson := prose(self.level.lesson):
             yield from (gap, Remark(Span("★", AMBER), lesson, "bold"))
         if following := self.position.following:
-            yield from (
-                gap,
-                Remark(Span("→", BLUE, "screen.go_on"), say("course.next", level=heading(following)), MUTED),
-            )
+            yield gap
+            yield Remark(Span("→", BLUE, "screen.go_on"), say("course.next", level=heading(following)), MUTED)
 
     def action_go_on(self) -> None:
         if self.finished:

@@ -15,11 +15,13 @@ from sim.course.progress import ProgressFile
 from sim.course.walkthrough import Walkthrough
 from tui.course.challenge import ChallengeScreen
 from tui.course.diagnosis import DiagnosisScreen
+from tui.course.heading import CourseHeading
 from tui.course.level_screen import LevelScreen, PathPosition
 from tui.course.progress import show_notices
 from tui.course.run_panes import size_of_setup
 from tui.course.walkthrough import WalkthroughScreen
 from tui.course.words import chapter_title, prose, standing
+from tui.kit.canvas import Canvas
 from tui.kit.cursor import Cursor
 from tui.kit.drawing import Drawing
 from tui.kit.help import HelpScreen
@@ -75,7 +77,7 @@ class MapScreen(Screen[None]):
         self._cursor = Cursor(len(self._rows))
 
     def compose(self) -> ComposeResult:
-        yield Drawing(self._draw_heading, classes="heading")
+        yield CourseHeading(self._write_heading, filled=True)
         yield Drawing(self._draw_welcome, classes="welcome")
         yield self._list
         yield Drawing(self._draw_preview, classes="preview")
@@ -95,14 +97,14 @@ class MapScreen(Screen[None]):
     def _redraw(self) -> None:
         self._cursor.index = self._rows.index(self._levels[self._chosen])
         self._keys.show(*self._hints(), ("question_mark", say("course.key.help")))
-        for part in self.query(Drawing):
+        for part in self.query(Canvas):
             part.redraw()
 
-    def _draw_heading(self, width: int, height: int) -> list[Line]:
+    def _write_heading(self) -> tuple[Line, Line]:
         solved, total = sum(self._progress.progress.has_solved(each.place) for each in self._levels), len(self._levels)
-        left = [Span(" gracelab ", f"bold reverse {BLUE}"), Span(" " + say(f"course.path.{self._path}"), "bold")]
         bar = [Span("━" * (BAR * solved // total), GREEN), Span("─" * (BAR - BAR * solved // total), FAINT)]
-        return [spread(left, [*bar, Span(f" {say('course.solved-of', solved=solved, total=total)} ", MUTED)], width)]
+        count = Span(" " + say("course.solved-of", solved=solved, total=total), MUTED)
+        return [Span(" " + say(f"course.path.{self._path}"), "bold")], [*bar, count]
 
     def _draw_welcome(self, width: int, height: int) -> list[Line]:
         through = self._path != "one" and all(each.place in self._progress.progress.levels for each in self._levels)

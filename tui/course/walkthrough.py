@@ -45,9 +45,7 @@ class WalkthroughScreen(ChoosingScreen):
         self.waiting = False
         self.choices.reveal(right, chosen)
         self._pane.show(self._run, end)
-        verdict = say(
-            "course.predicted.right" if chosen == right else "course.predicted.wrong", why=prose(stop.because)
-        )
+        verdict = say(f"course.predicted.{'right' if chosen == right else 'wrong'}", why=prose(stop.because))
         self.tell(Remark(glyph("pass" if chosen == right else "fail"), verdict))
         self.offer("go-on", "replay")
         if len(self._results) == len(self._predictions):

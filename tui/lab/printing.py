@@ -40,9 +40,7 @@ def print_lab(run: LabRun) -> None:
         parts += [("\n", ""), (_indented(say(outcome.rule), digits + 2, width), "")]
         parts += [(_indented(f"{mark.glyph} {text}", digits + 2, width), GREY) for mark, text in caveats_of(outcome)]
     result = run.result()
-    state = [
-        line for outcome in run.outcomes[-1:] for line in describe_seen(outcome.seen._replace(handled=(), returned=()))
-    ]
+    state = describe_seen(run.outcomes[-1].seen._replace(handled=(), returned=())) if run.outcomes else []
     ending = [say("lab.print.handled", count=len(result["handled"])), *(state or [say("lab.print.nothing-pending")])]
     _print([*parts, ("\n" + " · ".join(ending), "bold")], run)
 
@@ -54,9 +52,8 @@ def print_comparison(comparison: "LabComparison") -> None:
     heads = [say(f"lab.print.{name}") for name in ("step", "model", "real")]
     parts = [*_heading(run.lab), (" " * indent + _side_by_side([[head] for head in heads], indent, column), GREY)]
     for number, (outcome, verdict) in enumerate(zip(run.outcomes, verdicts, strict=True), 1):
-        real = (
-            describe_seen(comparison.real[number - 1]) if number <= len(comparison.real) else [say("lab.print.not-run")]
-        )
+        was_run = number <= len(comparison.real)
+        real = describe_seen(comparison.real[number - 1]) if was_run else [say("lab.print.not-run")]
         cells = [[describe_step(outcome.step)], describe_seen(outcome.seen) or ["–"], real or ["–"]]
         mark = _VERDICT_MARKS[verdict]
         parts += [(mark.glyph, mark.colour), (f" {number:>{indent - 4}}  ", GREY)]

@@ -20,9 +20,9 @@ _NOTHING = "–"
 class ThreadsView(Page):
     """`notes` stand under the threads that they name. A click on a thread runs `screen.pick_thread(index)`."""
 
-    def __init__(self, process: ProcessState | None = None) -> None:
+    def __init__(self) -> None:
         super().__init__(self._write_all)
-        self._process = process
+        self._process: ProcessState | None = None
         self._notes: Mapping[str, list[Line]] = {}
         self._picked = ""
         self.rows: dict[str, int] = {}  # where each thread begins

@@ -77,21 +77,15 @@ def interrupted_call(maker: QuestionMaker) -> Question:
 
 def signal_fate(maker: QuestionMaker) -> Question:
     dice = maker.dice
-    signal, action = (
-        dice.choice(["SIGTERM"] * 5 + ["SIGKILL"]),
-        dice.choice(["handler", "default", "default", "ignore"]),
-    )
+    signal = dice.choice(["SIGTERM"] * 5 + ["SIGKILL"])
+    action = dice.choice(["handler", "default", "default", "ignore"])
     pid1, blocked = dice.random() < 0.4, dice.random() < 0.25
     maker.state("lone-pid-1" if pid1 else "lone-process")
     maker.state(f"action.{action}", signal=signal)
     maker.state("asks-to-block" if blocked else "does-not-block", signal=signal)
     maker.state("kubelet-sends", signal=signal)
-    steps = [
-        _step("action", "", signal, set=action),
-        *[_step("block", "", signal)] * blocked,
-        _step("send", "", signal),
-    ]
-    run = _run(steps, pid1)
+    blocks = [_step("block", "", signal)] * blocked
+    run = _run([_step("action", "", signal, set=action), *blocks, _step("send", "", signal)], pid1)
     seen = run.outcomes[-1].seen
     outcome = "dies" if seen.killed_by else "handled" if seen.handled else "pending" if seen.pending else "dropped"
     rule = "sigkill" if signal == "SIGKILL" else f"dropped-{action}" if outcome == "dropped" else outcome

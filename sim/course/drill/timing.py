@@ -101,22 +101,14 @@ def time_to_drain(maker: QuestionMaker) -> Question:
     maker.state("serves-on", {"service.keep_serving": serves}, serves=serves)
     maker.state("endless-work", requests("endless", 1, "never"))
     stuck = {"children.count": 2, "children.exit_takes": "never", "service.flush": "never"}
-    maker.state(
-        "worst-case", stuck | {"children.wait_limit": wait, "service.flush_limit": limit}, wait=wait, flush=limit
-    )
+    limits = {"children.wait_limit": wait, "service.flush_limit": limit}
+    maker.state("worst-case", stuck | limits, wait=wait, flush=limit)
     # Try each deadline, from the longest down, until one ends by itself.
     for deadline in range(grace - hook, 0, -1):
         maker.settings["service.drain_deadline"] = deadline
         if not (trace := maker.simulate()).first(Kind.SIGKILL_SENT):
             break
     exited = seconds_at(trace, Kind.PROCESS_EXITED, APP)
-    slips = [
-        deadline + hook,
-        deadline - serves,
-        deadline + wait + limit,
-        deadline + limit,
-        deadline - hook,
-        deadline - 2,
-    ]
+    slips = [deadline + off_by for off_by in (hook, -serves, wait + limit, limit, -hook, -2)]
     why = maker.says("why", hook=hook, deadline=deadline, wait=wait, flush=limit, exited=exited)
     return maker.figure("seconds", deadline, slips, why, trace)

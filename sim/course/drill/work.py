@@ -77,9 +77,8 @@ def child_fate(maker: QuestionMaker) -> Question:
     maker.state("one-child", {"children.count": 1, "children.exit_takes": takes}, takes=takes)
     mask = {"service.handler": "sigwait", "children.inherit_mask": masked}
     maker.state("mask-kept" if masked else "mask-cleared", mask)
-    maker.state(
-        "forwards" if forward else "forgets", {"children.forward": forward, "children.wait_limit": wait}, limit=wait
-    )
+    waiting = {"children.forward": forward, "children.wait_limit": wait}
+    maker.state("forwards" if forward else "forgets", waiting, limit=wait)
     maker.state("reaps" if reaps else "never-reaps", {"children.reap": "loop" if reaps else "never"})
     trace = maker.simulate()
     end: str = child_ends(trace)["child-1"]

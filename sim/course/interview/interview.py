@@ -88,9 +88,8 @@ class Interview:
         self.case.scenario(design)
         self.design = design
 
-    def run_design(self) -> dict[str, Proof]:
+    def run_design(self) -> None:
         self.runs.append(prove(self.case, self.design))
-        return self.runs[-1]
 
     def follow_up(self, name: str) -> Question:
         return make_question(FOLLOW_UPS[name], Random(f"follow-up/{self.case.seed}/{name}"))

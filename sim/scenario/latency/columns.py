@@ -63,9 +63,8 @@ def rows(lines: list[str], separator: str) -> Iterator[Row]:
             if cells and lines[first - 1].strip(",;| \t\n"):
                 yield Row(first, cells)
     except csv.Error:
-        raise InputError(
-            "error.latency.open-quote", line=first if first < last == reader.line_num else last + 1
-        ) from None
+        line = first if first < last == reader.line_num else last + 1
+        raise InputError("error.latency.open-quote", line=line) from None
 
 
 def find_column(lines: list[str], wanted: str | int | None) -> Column:

@@ -16,8 +16,7 @@ from sim.scenario.manifests.entrypoints import command_line, judge
 from sim.scenario.manifests.hooks import time_hook
 from sim.scenario.manifests.pods import Container, PodSpec
 from sim.scenario.manifests.workloads import Candidate, choose_container, find_candidates
-from sim.scenario.schema import ANY_SIGNAL, Scenario
-from sim.scenario.settings import change
+from sim.scenario.schema import ANY_SIGNAL
 from sim.units import SECOND, Micros
 
 _PROXY = re.compile("proxy|envoy|istio|linkerd|bouncer")
@@ -38,10 +37,6 @@ class Draft(NamedTuple):
     @property
     def changes(self) -> dict[str, Any]:
         return {"title": self.title} | {entry.key: entry.value for entry in self.entries}
-
-    @property
-    def scenario(self) -> Scenario:
-        return change(Scenario(), self.changes)
 
 
 def draft_scenario(files: Iterable[tuple[str, str]], container: str | None = None) -> Draft:

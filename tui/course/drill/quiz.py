@@ -72,8 +72,7 @@ class Quiz(VerticalScroll):
             return []
         right = self.chosen == self.question.answer
         mark = MARKS["pass" if right else "fail"]
-        verdict = Span(
-            f"{mark.glyph} {say('drill.screen.right' if right else 'drill.screen.wrong')} ", f"bold {mark.colour}"
-        )
+        word = say("drill.screen.right" if right else "drill.screen.wrong")
+        verdict = Span(f"{mark.glyph} {word} ", f"bold {mark.colour}")
         afterword = [[], *hanging([], self._afterword, width)] if self._afterword else []
         return hanging([verdict], say(self.question.why), width) + afterword

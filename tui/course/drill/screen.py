@@ -7,9 +7,9 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from sim.course.drill.families import Drill
-from tui.course.drill.heading import Heading
 from tui.course.drill.quiz import Quiz
 from tui.course.drill.worksheet import name_of
+from tui.course.heading import CourseHeading
 from tui.course.multiple_choice import MultipleChoice
 from tui.course.progress import show_notices
 from tui.kit.help import HelpScreen
@@ -38,7 +38,7 @@ class DrillScreen(Screen[None]):
         self._drill, self._count = drill, count
         self._number = 1
         self.quiz = Quiz(drill.next_question())
-        self._heading, self._hints = Heading(self._write_heading), KeyHints()
+        self._heading, self._hints = CourseHeading(self._write_heading), KeyHints()
 
     def compose(self) -> ComposeResult:
         yield from (self._heading, self.quiz, self._hints)

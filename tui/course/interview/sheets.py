@@ -9,13 +9,14 @@ from sim.course.interview.interview import FOLLOW_UPS, Interview
 from sim.course.interview.model_answer import SPOKEN_POINTS, full_answer, short_answer
 from sim.course.interview.scoring import levels_to_revisit, scores
 from sim.message import Message
-from sim.scenario.writing import inline
+from sim.scenario.writing import as_typed
 from tui.kit.lines import FAINT, MUTED, Line, Span, clip, glyph, hanging
 from tui.kit.marks import AMBER, BLUE, GREEN, RED
 from tui.text import say
 
 _BAR = 20  # cells
 _TITLE = f"bold {BLUE}"
+_FOLLOW_UP_ANSWERS = {name: Message(f"interview.in-words.{name}") for name in FOLLOW_UPS}
 
 
 def note_of(fact: Message) -> str:
@@ -27,14 +28,11 @@ def score_page(interview: Interview, width: int) -> list[Line]:
     results, lines = scores(interview), list[Line]()
     names = {thing: say(f"interview.listens.{thing}") for thing in results}
     for thing, score in results.items():
-        filled, colour = (
-            score.percent * _BAR // 100,
-            GREEN if score.percent >= 80 else AMBER if score.percent >= 50 else RED,
-        )
+        filled = score.percent * _BAR // 100
+        colour = GREEN if score.percent >= 80 else AMBER if score.percent >= 50 else RED
         name = Span(clip(names[thing], max(map(cell_len, names.values())) + 2), "bold")
-        lines.append(
-            [name, Span("■" * filled, colour), Span("·" * (_BAR - filled), FAINT), Span(f" {score.percent:>3}%")]
-        )
+        bar = [Span("■" * filled, colour), Span("·" * (_BAR - filled), FAINT)]
+        lines.append([name, *bar, Span(f" {score.percent:>3}%")])
     tally = say(
         "interview.score.tally",
         facts=len(interview.known_facts()),
@@ -59,21 +57,23 @@ def short_page(case: Case, width: int) -> list[Line]:
 
 
 def full_page(case: Case, width: int) -> list[Line]:
-    return _sections({f"interview.part.{part}": text for part, text in full_answer(case).items()}, width)
+    return _sections("part", full_answer(case), width)
 
 
-def _sections(texts: dict[str, Message], width: int) -> list[Line]:
-    parts = [hanging([], say(title), width, _TITLE) + hanging([], say(text), width) for title, text in texts.items()]
-    return [line for part in parts for line in ([], *part)][1:]
+def _sections(titles: str, texts: dict[str, Message], width: int) -> list[Line]:
+    """Each text under its title, which the catalogue has as `interview.<titles>.<name>`."""
+    lines: list[Line] = []
+    for name, text in texts.items():
+        lines += [[], *hanging([], say(f"interview.{titles}.{name}"), width, _TITLE), *hanging([], say(text), width)]
+    return lines[1:]
 
 
 def facts_page(interview: Interview, width: int) -> list[Line]:
     lines: list[Line] = []
     for topic, fact in interview.case.facts().items():
         head = [glyph("pass" if topic in interview.asked else "fail"), Span(" ")]
-        lines += hanging(head, say(f"interview.topic.ask.{topic}"), width, "bold") + hanging(
-            [Span("  ")], note_of(fact), width
-        )
+        lines += hanging(head, say(f"interview.topic.ask.{topic}"), width, "bold")
+        lines += hanging([Span("  ")], note_of(fact), width)
     return lines
 
 
@@ -83,23 +83,17 @@ def design_page(interview: Interview, width: int) -> list[Line]:
     lines = [[Span(" " * 30 + clip(say("interview.score.yours"), 20) + say("interview.score.model"), MUTED)]]
     for own, model in zip(case.choices(interview.design), case.choices(case.model_design()), strict=True):
         same = own.held == model.held
-        row = f"{' ' if same else '≠'} {own.key:<28}{clip(_plain(own.written), 20)}{_plain(model.written)}"
+        row = f"{' ' if same else '≠'} {own.key:<28}{clip(as_typed(own.written), 20)}{as_typed(model.written)}"
         lines.append([Span(row, MUTED if same else "")])
     return lines
 
 
-def _plain(written: object) -> str:
-    return written if isinstance(written, str) else inline(written)
-
-
 def interviewers_sheet(case: Case, width: int) -> list[Line]:
-    """For someone who gives the interview to another, across a table."""
-    facts = {f"interview.topic.ask.{topic}": fact for topic, fact in case.facts().items()}
-    follow_ups = {f"interview.topic.follow-up.{name}": Message(f"interview.in-words.{name}") for name in FOLLOW_UPS}
+    """The whole case on paper, for someone who gives the interview to another person."""
     pages = {
         "question": hanging([], say(case.question()), width),
-        "facts": _sections(facts, width),
-        "follow-ups": _sections(follow_ups, width),
+        "facts": _sections("topic.ask", case.facts(), width),
+        "follow-ups": _sections("topic.follow-up", _FOLLOW_UP_ANSWERS, width),
         "short": short_page(case, width),
         "full": full_page(case, width),
     }
@@ -113,16 +107,14 @@ def sheet_as_data(case: Case) -> dict[str, Any]:
     return {
         "seed": case.seed,
         "question": say(case.question()),
-        "facts": {topic: _exchange(f"interview.topic.ask.{topic}", fact) for topic, fact in case.facts().items()},
-        "follow_ups": {
-            name: _exchange(f"interview.topic.follow-up.{name}", Message(f"interview.in-words.{name}"))
-            for name in FOLLOW_UPS
-        },
+        "facts": _exchanges("ask", case.facts()),
+        "follow_ups": _exchanges("follow-up", _FOLLOW_UP_ANSWERS),
         "design": {each.key: each.written for each in case.choices(case.model_design())},
         "short_answer": say(short_answer(case)),
         "full_answer": {part: say(text) for part, text in full_answer(case).items()},
     }
 
 
-def _exchange(question: str, answer: Message) -> dict[str, str]:
-    return {"question": say(question), "answer": say(answer)}
+def _exchanges(kind: str, answers: dict[str, Message]) -> dict[str, dict[str, str]]:
+    """Each answer with its question, which the catalogue has as `interview.topic.<kind>.<name>`."""
+    return {name: {"question": say(f"interview.topic.{kind}.{name}"), "answer": say(answers[name])} for name in answers}

@@ -11,7 +11,7 @@ from textual.screen import Screen
 
 from sim.course.interview.interview import Interview
 from sim.course.progress import ProgressFile
-from tui.course.drill.heading import Heading
+from tui.course.heading import CourseHeading
 from tui.kit.cursor import Cursor
 from tui.kit.drawing import Drawing
 from tui.kit.help import HelpScreen
@@ -41,7 +41,7 @@ class Stage(Screen[None]):
     def __init__(self, context: InterviewContext) -> None:
         super().__init__()
         self.context, self.interview = context, context.interview
-        self._heading, self._hints = Heading(self._write_heading), KeyHints()
+        self._heading, self._hints = CourseHeading(self._write_heading), KeyHints()
         self._warned_at = -inf
 
     def compose(self) -> ComposeResult:

@@ -22,7 +22,7 @@ from sim.model.world import World
 from sim.protocol.retry import is_retried
 from sim.trace.events import EventId
 from sim.trace.requests import End, Request
-from sim.units import Micros
+from sim.units import SECOND, Micros
 
 
 class Server:
@@ -60,10 +60,17 @@ class Server:
         return requests
 
     def _let_in(self, before: Micros) -> None:
-        if self._pools and (cut_off := self._routing.last_cut_off) < before:
-            self._take_arrivals(cut_off)
-            if self._pools.used_up(cut_off):
+        """Take the arrivals up to `before`, and stop drawing keep-alive ones once no pool could carry them.
+
+        Pools can run out only after every proxy has caught up. From then on they are checked at doubling intervals.
+        """
+        until, step = self._routing.last_cut_off, SECOND
+        while self._pools and until < before:
+            self._take_arrivals(until)
+            if self._pools.used_up(until):
                 self._routing.end_keep_alive()
+                break
+            until, step = until + step, 2 * step
         self._take_arrivals(before)
 
     def _take_arrivals(self, before: Micros) -> None:

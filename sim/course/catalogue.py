@@ -13,7 +13,7 @@ PATHS = ("all", "cram")
 
 @cache
 def _files() -> dict[str, Path]:
-    """By name, in the order of the course."""
+    """The files of the built-in levels by name, in the order of the course."""
     numbered = {number_and_name(path): path for path in LESSONS.glob("*.toml")}
     order = sorted(numbered, key=lambda each: [int(part) for part in each[0].split(".")])
     return {name: numbered[number, name] for number, name in order}
@@ -33,7 +33,10 @@ def levels(path: str = "all") -> list[Level]:
 
 
 def levels_for(*topics: str) -> list[Level]:
-    """The levels that teach any of these topics or checks. A level names its main topic first, and those come first."""
+    """The levels that teach any of these topics or checks.
+
+    A level lists its main topic first. So the earlier a level lists one of these, the earlier it comes in the result.
+    """
     teaching = [level for level in levels() if set(topics) & set(level.teaches)]
     return sorted(teaching, key=lambda level: [topic in topics for topic in level.teaches].index(True))
 
@@ -47,6 +50,7 @@ def find_level(source: str) -> Level:
         path = find(source, LESSONS)
     except InputError:
         if nearest(source, _files()):
-            choose(source, _files())  # offers the level's name, and not its file's
+            # This raises an error that suggests the level's name, where `find` would suggest its file's.
+            choose(source, _files())
         raise
     return read_level(path)

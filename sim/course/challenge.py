@@ -1,4 +1,4 @@
-"""Repair and break: the learner changes settings within limits, and the model's run is the verdict."""
+"""Repair and break levels: the learner changes settings within limits, and the model's run is the verdict."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
@@ -19,9 +19,11 @@ from sim.scenario.settings import settings
 
 
 class Goal(NamedTuple):
+    """One of a level's goals, as one run met or missed it."""
+
     claim: Claim
     met: bool
-    measured: object  # the fact of its first condition
+    measured: object  # the run's value for the fact in the claim's first condition
 
 
 class Attempt(NamedTuple):
@@ -35,7 +37,11 @@ class Attempt(NamedTuple):
 
 
 class Challenge:
-    """Values here are those that a setup holds, such as microseconds. `KnobLimits.read` makes them from typed text."""
+    """A repair or a break level, ready to judge attempts.
+
+    Every value here is a held value, as a setup holds it: a duration is in microseconds. `KnobLimits.read` makes one
+    from what the learner typed.
+    """
 
     def __init__(self, level: Level) -> None:
         self.level, self.setup = level, level.setup()
@@ -64,7 +70,7 @@ class Challenge:
             yield key, held
 
     def judge(self, held: Mapping[str, Any]) -> Attempt:
-        """The solution plays no part in this, so any that works is accepted."""
+        """Run the setup with these knobs changed. The level's solution plays no part, so any that works is accepted."""
         for key, value in held.items():
             with located(key):
                 if key not in self.limits:
@@ -76,25 +82,25 @@ class Challenge:
         return Attempt(result, goals, self._unmet_checks(result))
 
     def _unmet_checks(self, result: LevelRun) -> dict[str, Check]:
-        """The checks that a level names must pass. A repair that names none must have none that fails."""
+        """The checks that a level names must pass. If a repair level names none, no check may fail."""
         checks = run_checks(result.trace) if result.trace else {}
         if self.level.checks:
             return {name: each for name, each in checks.items() if name in self.level.checks and each.verdict != "pass"}
         return {name: each for name, each in checks.items() if each.verdict == "fail" and self.level.kind == "repair"}
 
     def deciding_step(self, attempt: Attempt) -> Outcome | None:
-        """In a lab, what came of the last step in which the learner has a say."""
+        """In a lab, the outcome of the last step that the learner may change."""
         chosen = [int(key.split(".")[1]) for key in self.limits if key.startswith("steps.")]
         return attempt.run.steps[max(chosen) - 1] if chosen else None
 
     def changes_in(self, setup: Setup) -> dict[str, Any]:
-        """Everything in which a student's own file differs from the level's, allowed or not."""
+        """Every setting in which a student's own file differs from the level's, whether or not it may be changed."""
         ours, theirs = _held_in(self.setup), _held_in(setup)
         if odd := [key for key in ours | theirs if (key in ours) != (key in theirs)]:
             with located(odd[0].rpartition(".")[0]):
                 raise InputError("error.level.fixed-keys")
         changes = {key: held for key, held in theirs.items() if held != ours[key]}
-        # A file that an earlier release handed out has these values in it, and its student has not touched them.
+        # A starter file from an earlier release has these values in it. They are not changes that the student made.
         dated = {key: 0 for key, held in ours.items() if held is Omitted.IN_FLIGHT and key not in self.limits}
         if self.level.restored:
             as_written = _held_in(replace(self.level, restored={}).setup())

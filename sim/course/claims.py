@@ -1,6 +1,10 @@
 """Claims about a run, such as `requests.lost <= 10`.
 
-Options, goals and suspects are all claims. So a level stores no answer: the model's run decides which ones hold.
+The options of a walkthrough, the goals of a challenge and the suspects of a diagnosis are all claims. So a level stores
+no answer that could go stale when the model changes: the model's run decides which claims hold.
+
+A condition compares one fact with a value. A fact is a figure from the run's summary, or it is about events, as in
+`count.sigkill-sent` and `at.drained`. Times are in seconds, and the time of what did not happen is "never".
 """
 
 import operator
@@ -57,6 +61,8 @@ class Condition(NamedTuple):
 
 
 class WrittenCondition(Value):
+    """Reads a condition as a level file writes it."""
+
     def read(self, written: Any) -> Condition:
         parts = _CONDITION.fullmatch(Text(200).read(written))
         if parts is None:
@@ -81,7 +87,7 @@ def _read_value(family: str, written: str) -> float | str:
 
 
 class Claim(Prose, frozen=True, kw_only=True):
-    """It holds when all its conditions do. The prose is how the learner reads it."""
+    """A claim holds when all its conditions do. Its prose is what the learner reads."""
 
     when: Annotated[tuple[Condition, ...], ListOf(WrittenCondition(), 20)]
 
@@ -105,7 +111,10 @@ def events_named(name: str, events: list[Event]) -> list[Event]:
 
 
 class Facts:
-    """The figures of a run's summary and budget, and what its events say. A prediction sees only some `events`."""
+    """The facts of one run by name: the figures of its summary and budget, and what its events say.
+
+    A prediction passes the `events` between two moments. The figures still describe the whole run.
+    """
 
     def __init__(self, run: LevelRun, events: list[Event] | None = None) -> None:
         self._events = run.events if events is None else events
@@ -120,14 +129,15 @@ class Facts:
         return self._summary[choose(fact, [*self._summary, *(f"{each}.EVENT" for each in _OF_EVENTS)])]
 
     def hold(self, conditions: tuple[Condition, ...]) -> bool:
-        # No short cut: a misspelled fact must be found even behind a condition that is false.
+        # Every condition is tried, so that a misspelled fact is found even after a condition that is false.
         verdicts = [self._holds(condition) for condition in conditions]
         return all(verdicts)
 
     def _holds(self, condition: Condition) -> bool:
         found = self[condition.fact]
         if isinstance(found, str) and condition.sign not in ("=", "!="):
-            return False  # what never happened is neither early nor late
+            # What never happened is neither early nor late.
+            return False
         return _COMPARE[condition.sign](found, condition.value)
 
 
@@ -141,6 +151,7 @@ def _figures(summary: dict[str, Any]) -> Iterator[tuple[str, object]]:
 
 
 def the_one_that_holds(facts: Facts, claims: list[tuple[Condition, ...]]) -> int:
+    """The index of the claim that holds. A level in which none or several hold is refused."""
     holding = [index for index, conditions in enumerate(claims) if facts.hold(conditions)]
     if len(holding) != 1:
         numbers = ", ".join(str(index + 1) for index in holding) or "-"

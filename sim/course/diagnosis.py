@@ -1,4 +1,4 @@
-"""Diagnose: the learner sees only what production would show, and names the cause."""
+"""Diagnose levels: the learner sees only what production would show, and names the cause."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ from sim.units import SECOND, Micros
 STATS_EVERY = 12 * SECOND
 MOST_OF_A_KIND = 4
 
-# What an ordinary app writes to its log. It cannot log a signal that it never got, or its own death.
+# The events that an ordinary app writes to its log. It cannot log a signal that it never got, or being killed.
 _LOGGED = {
     *(Kind.SHUTDOWN_BEGAN, Kind.ADMISSION_CLOSED, Kind.DEADLINE_REACHED, Kind.DRAINED, Kind.CHILDREN_TIMED_OUT),
     *(Kind.DEPENDENCIES_CLOSED, Kind.FLUSH_STARTED, Kind.FLUSH_ENDED),
@@ -32,6 +32,8 @@ class Clue(NamedTuple):
 
 
 class Clues(NamedTuple):
+    """What production shows of a run, from its three sources."""
+
     pod: list[Clue]  # what kubectl shows
     log: list[Clue]
     clients: list[Clue]
@@ -55,7 +57,10 @@ def _in_order(clues: Iterator[Clue]) -> list[Clue]:
 
 
 def _pod_record(trace: Trace) -> Iterator[Clue]:
-    """Kubernetes records neither signal. Killing comes before the hook, and deletionTimestamp is the deadline."""
+    """What kubectl shows. Kubernetes records neither the stop signal nor SIGKILL.
+
+    Its Killing event comes before the preStop hook, and deletionTimestamp is the end of the grace period.
+    """
     yield Clue(0, Message("course.clue.killing"))
     yield Clue(effective_grace(trace.scenario.pod.grace), Message("course.clue.deadline"))
     for ended in trace.all(Kind.HOOK_ENDED, POD):
@@ -79,6 +84,7 @@ def _app_log(trace: Trace) -> Iterator[Clue]:
 
 
 def _line_for(event: Event) -> str:
+    """The name of the log line that the app writes for an event, or an empty string if it writes none."""
     if event.kind in _LOGGED:
         return event.kind
     if event.kind is Kind.PROCESS_EXITED and event.subject == APP and not event.signal:
@@ -89,7 +95,7 @@ def _line_for(event: Event) -> str:
 
 
 def _client_errors(trace: Trace) -> Iterator[Clue]:
-    """A request that a proxy retried never shows."""
+    """One clue for each way in which requests were lost. A client never sees a failure that a proxy retried."""
     times = defaultdict(list)
     for request in trace.unserved:
         if request.lost:

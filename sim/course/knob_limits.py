@@ -1,4 +1,4 @@
-"""How far a level lets a setting move."""
+"""The values that a level lets the learner give to one setting."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ MAX_STEPS = 1000
 
 
 class KnobLimits(Value):
-    """A setting's own kind of value, narrowed. The value that the level starts with is always allowed."""
+    """A setting's kind of value, narrowed to a knob's choices or range. The starting value is always allowed."""
 
     def __init__(self, setting: Setting, knob: Knob) -> None:
         self.setting, self.knob = setting, knob
@@ -30,7 +30,7 @@ class KnobLimits(Value):
             raise InputError("error.level.knob-without-limits")
         if setting.held not in self.offered:
             self.offered.append(setting.held)
-        # The arrow keys go through these. Within a range, any value can be typed too.
+        # The arrow keys step through these. If the knob has a range, any other value in it can be typed.
         self.choices = tuple(map(self.show, self.offered))
 
     def _figure(self, name: str) -> float:
@@ -51,6 +51,7 @@ class KnobLimits(Value):
         return self.admit(self.setting.kind.read(written))
 
     def admit(self, held: Any) -> Any:
+        """Return a held value unchanged, or raise an InputError if it lies outside the limits."""
         in_range = self._range and isinstance(held, int | float) and self._range[0] <= held <= self._range[1]
         if not (in_range or held in self.offered):
             raise InputError("error.level.outside-limits", bounds=self.bounds, value=quote(self.show(held)))

@@ -1,4 +1,4 @@
-"""Where a presentation stops, so that the class can predict: just before each thing that decides how a run ends."""
+"""Where a presentation pauses, so that the class can predict the next thing that decides how the run ends."""
 
 from itertools import pairwise
 
@@ -18,7 +18,10 @@ _SHORTEST_WAIT = SECOND
 
 
 def questions_after(key_events: list[Event], tally: Tally) -> dict[int, Message]:
-    """By the id of the event after which each is asked. None is asked twice, and none hints at its answer."""
+    """The questions for the class, by the id of the event after which each is asked.
+
+    No question is asked twice, and none hints at its answer.
+    """
     asked: dict[str, tuple[int, Message]] = {}
     for event, following in pairwise(key_events):
         in_flight = tally.at(moment_of(event))["in_flight"]

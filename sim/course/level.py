@@ -23,7 +23,7 @@ from sim.scenario.loading import find, read_scenario
 from sim.scenario.settings import change
 
 LESSONS = SHIPPED / "lessons"
-MAX_OPTIONS = 9  # each has a digit
+MAX_OPTIONS = 9  # Each option is chosen with one digit key.
 
 Words = Annotated[Prose, Worded()]
 Hints = Annotated[tuple[Prose, ...], ListOf(Worded(), 10)]
@@ -31,7 +31,7 @@ AsWritten = Annotated[Any, Value()]
 
 
 class Stop(Struct, frozen=True):
-    """A walkthrough waits here for a prediction."""
+    """A place where a walkthrough waits for the learner's prediction."""
 
     ask: Words
     options: Annotated[tuple[Claim, ...], ListOf(Table(Claim), MAX_OPTIONS)]
@@ -39,7 +39,7 @@ class Stop(Struct, frozen=True):
     hints: Hints = ()
     at: str = ""  # in a scenario: an event or a time
     until: str = ""
-    step: Annotated[int, Count(1, MAX_STEPS)] = 0  # in a lab
+    step: Annotated[int, Count(1, MAX_STEPS)] = 0  # in a lab: the number of the step to predict
 
 
 class Knob(Prose, frozen=True, kw_only=True):
@@ -70,7 +70,7 @@ class LevelFile(Struct, frozen=True, kw_only=True):
     suspects: Annotated[tuple[str, ...], ListOf(Choice(SUSPECTS), MAX_OPTIONS)] = ()
 
 
-# For each kind: the keys that it needs, and those that it may have. The rest of these it must not have.
+# For each kind of level: the keys that it needs, and the keys that it may have. It must not have another kind's keys.
 _KEYS = {
     "walkthrough": (("stops",), ()),
     "repair": (("knobs", "solution"), ("goals", "checks", "hints")),
@@ -80,10 +80,12 @@ _KEYS = {
 
 
 class Level(LevelFile, frozen=True, kw_only=True):
+    """What a level file holds, together with where the file is."""
+
     path: Path
     name: str
     number: str  # "3.2" for a built-in level, and empty for a teacher's
-    restored: dict[str, Any] = {}  # settings that give its scenario an earlier meaning back; see `migration`
+    restored: dict[str, Any] = {}  # settings that give an old level its earlier meaning back; see `migration`
 
     @property
     def chapter(self) -> str:
@@ -91,19 +93,20 @@ class Level(LevelFile, frozen=True, kw_only=True):
 
     @property
     def label(self) -> str:
-        """What an error calls it."""
+        """The name of this level in an error message."""
         return self.name if self.number else str(self.path)
 
     @property
     def place(self) -> str:
-        """What the progress file calls it. A teacher's level may have the name of another."""
+        """This level's key in the progress file. A teacher's level goes by its path, since its name may be taken."""
         return self.name if self.number else str(self.path.resolve())
 
     def setup(self) -> Setup:
+        """The scenario or the lab that this level is played on."""
         if self.lab is None:
             with located("scenario"):
                 written = self.scenario if isinstance(self.scenario, dict) else {"base": self.scenario}
-                # The base's name or title could give the answer away.
+                # The scenario takes the level's name, since the name of its base could give the answer away.
                 return change(read_scenario(written, self.path), {**self.restored, "name": self.name})
         with located("lab"):
             if isinstance(self.lab, dict):
@@ -119,7 +122,7 @@ def number_and_name(path: Path) -> tuple[str, str]:
 
 
 def read_level(path: Path) -> Level:
-    """Checks the file's form. What only a run can tell is checked when the level is opened."""
+    """Read a level and check its form. What only a run can tell is checked when the level is opened."""
     number, name = number_and_name(path)
     with located(name if number else path):
         file = read_table(LevelFile, read_versioned(path))

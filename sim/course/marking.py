@@ -1,4 +1,4 @@
-"""A student's file against a level, under the same limits as on the screen."""
+"""Marking homework: a student's file is judged against a level, under the same limits as on the screen."""
 
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
@@ -21,7 +21,7 @@ class Marked(NamedTuple):
 
 
 def mark(challenge: Challenge, path: Path) -> Marked:
-    """Never raises for a bad file. A file outside the limits is not run at all."""
+    """Mark one file. A bad file gives a result and not an exception, and a file outside the limits is not run."""
     try:
         setup = load_lab(path) if isinstance(challenge.setup, Lab) else load(path)
     except InputError as error:

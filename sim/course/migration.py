@@ -1,7 +1,8 @@
-"""Keeps a teacher's level sound that was written when a few words of a scenario meant something else.
+"""Opening a teacher's level that was written when a few settings meant something else.
 
-Level files carry no mark of the release that they were written for. So a level is read by today's rules first, and
-only if that makes it unsound are earlier meanings restored, as few as will do.
+A level file does not say which release it was written for. So a level is first read by today's rules. Only if that
+makes it unsound, for example because its solution no longer solves it, are earlier meanings restored, and then as few
+as will do. A level that is sound today is never changed.
 """
 
 from collections.abc import Iterator
@@ -19,7 +20,7 @@ _SUCCESSORS = {"pod.entrypoint": ("launcher", "init-script"), "routing.retry": (
 
 
 def earlier_readings(level: Level) -> Iterator[Level]:
-    """Those that restore the least come first."""
+    """The level under each combination of earlier meanings, starting with those that restore the fewest."""
     if level.lab is not None:
         return
     migrations = [each for each in _MIGRATIONS if each(level) != level]
@@ -32,18 +33,18 @@ def earlier_readings(level: Level) -> Iterator[Level]:
 
 
 def _with_none_in_flight(level: Level) -> Level:
-    """An omitted `in_flight` was 0."""
+    """An omitted `in_flight` used to mean 0."""
     omitted = [name for name, each in _scenario(level).traffic.items() if each.in_flight is Omitted.IN_FLIGHT]
     return _restoring(level, {f"traffic.{name}.in_flight": 0 for name in omitted})
 
 
 def _with_any_share_cancelled(level: Level) -> Level:
-    """No check counted what the deadline cancels."""
+    """There used to be no check on how many requests the drain deadline cancels."""
     return _restoring(level, {"checks.max_cancelled": "100%"})
 
 
 def _with_earlier_values(level: Level) -> Level:
-    """npm left at once with 143, and `status` retried a POST that was rejected."""
+    """`launcher` used to exit at once with 143, and `status` used to retry even a POST that was rejected."""
     scenario = _scenario(level)
     held = {"pod.entrypoint": scenario.pod.entrypoint, "routing.retry": scenario.routing.retry}
     level = _restoring(level, {key: new for key, (old, new) in _SUCCESSORS.items() if held[key] == old})

@@ -1,4 +1,4 @@
-"""Opening a level runs the model on it, which also shows whether the level is sound."""
+"""Opening a level runs the model on it. That gives its answers, and refuses a level that cannot be played."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -26,7 +26,7 @@ def open_challenge(level: Level) -> Challenge:
 
 
 def _open(make: Callable[[Level], Opened], level: Level) -> Opened:
-    """If no reading of the level is sound, the error is that of today's."""
+    """Open the level by today's rules, or else by earlier ones. If all fail, report the error under today's rules."""
     with located(level.label):
         try:
             return make(level)
@@ -38,6 +38,7 @@ def _open(make: Callable[[Level], Opened], level: Level) -> Opened:
 
 
 def _sound_challenge(level: Level) -> Challenge:
+    """A challenge is sound if it is unsolved as shipped, and its own solution solves it."""
     if not level.knobs:
         raise InputError("error.level.not-homework", kind=level.kind)
     challenge = Challenge(level)

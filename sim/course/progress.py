@@ -1,7 +1,8 @@
 """What a learner has done so far, kept in one file in their data folder.
 
-Each change reads, adds and writes under a lock, so two windows at once lose nothing. Trouble with the file never
-stops a lesson: progress then waits in memory, and a notice says why.
+Each change takes a lock, reads the file again, adds to it and writes it. So two windows that are open at once lose
+nothing. Trouble with the file never stops a lesson: the changes then wait in memory, and a notice says why. A damaged
+file is set aside, and a file from a newer release is left as it is.
 """
 
 import os
@@ -52,7 +53,11 @@ class Progress(Struct):
         return level in self.levels and self.levels[level].solved
 
     def where_to_go_on(self, path: list[str]) -> int:
-        """At the first level that is new, so that one miss holds nobody up. If none is, at the first unsolved."""
+        """The index in `path` at which the learner goes on.
+
+        That is the first level not yet tried, so that one miss holds nobody up. If all were tried, it is the first
+        unsolved one.
+        """
         return min(range(len(path)), key=lambda index: (self.has_solved(path[index]), path[index] in self.levels))
 
 
@@ -60,7 +65,7 @@ Change = Callable[[Progress], None]
 
 
 class _Version(Struct):
-    """All that every format has in common."""
+    """The one field that every format of the file has. It is read first, to recognize a newer format."""
 
     format: int
 
@@ -70,7 +75,7 @@ def default_path() -> Path:
 
 
 class ProgressFile:
-    """`progress` is what was last read. Show the user whatever `take_notices` returns."""
+    """The progress file, with its latest content in `progress`. Show the user whatever `take_notices` returns."""
 
     def __init__(self, path: Path | None = None) -> None:
         self.path = path or default_path()
@@ -80,7 +85,7 @@ class ProgressFile:
         try:
             self.progress = self._read()
         except (OSError, InputError, ValueError, RecursionError):
-            # Only look again under the lock: another window may be setting the file aside just now.
+            # An empty change reads the file again under the lock, as another window may be setting it aside just now.
             self._change(lambda progress: None)
 
     def record_level(self, name: str, solved: bool) -> None:
@@ -110,7 +115,7 @@ class ProgressFile:
         return notices
 
     def _change(self, add: Change) -> None:
-        """A change that cannot be saved waits, and is saved with the next."""
+        """Make a change and save it. If it cannot be saved, it is kept and saved along with the next one."""
         add(self.progress)
         self._unsaved.append(add)
         try:
@@ -128,7 +133,7 @@ class ProgressFile:
 
     def _save(self) -> None:
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        # After one failure, do not hold up every further key.
+        # After one failure, do not wait for the lock again, or every further answer would stall the screen.
         with FileLock(self.path.with_suffix(".lock"), timeout=LOCK_WAIT_SECONDS if len(self._unsaved) == 1 else 0):
             try:
                 latest = self._read()
@@ -142,9 +147,10 @@ class ProgressFile:
         self.progress, self._unsaved = latest, []
 
     def _read(self) -> Progress:
-        """Raises ValueError if the file is damaged."""
+        """Read the file. Raises ValueError if it is damaged."""
         try:
-            with self.path.open("rb") as file:  # not `read_text`, after which the file may not be replaced
+            # `read_text` would note the file as an input, and the ledger would then forbid replacing it.
+            with self.path.open("rb") as file:
                 text = decode(file.read(MAX_BYTES))
         except FileNotFoundError:
             return Progress()

@@ -9,14 +9,14 @@ from sim.reading.values import Value
 
 
 class Prose(Struct, frozen=True):
-    """Either language stands in for the other."""
+    """One text in both languages. If one language is missing, the other is shown."""
 
     en: str = ""
     zh: str = ""
 
 
 class Worded(Value):
-    """A table with `en` and `zh`, or one string for both."""
+    """Reads prose from a table with `en` and `zh`, or from one string that serves for both."""
 
     def read(self, written: Any) -> Prose:
         return read_table(Prose, written if isinstance(written, dict) else {"en": written})

@@ -1,4 +1,4 @@
-"""A level is played on a scenario or on a signal lab. This is all that the course needs of either."""
+"""A level's setup is the scenario or the signal lab that it is played on. This module runs and changes either."""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -16,9 +16,11 @@ Setup = Scenario | Lab
 
 
 class LevelRun(NamedTuple):
+    """The model's run of a level's setup."""
+
     events: list[Event]
-    trace: Trace | None  # of a scenario
-    steps: list[Outcome]  # of a lab
+    trace: Trace | None  # None for a lab
+    steps: list[Outcome]  # empty for a scenario
 
 
 def run_setup(setup: Setup) -> LevelRun:

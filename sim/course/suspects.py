@@ -1,6 +1,6 @@
-"""The causes that a diagnose level can offer, each with what must be true of a run that has it.
+"""The causes that a diagnose level can offer, each with the conditions that hold in a run with that cause.
 
-The catalogue words each as `course.suspect.<name>`, and what it would look like as `course.tell.<name>`.
+The catalogue names each cause under `course.suspect.<name>`, and describes its symptoms under `course.tell.<name>`.
 """
 
 from sim.course.claims import WrittenCondition

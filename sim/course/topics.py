@@ -1,4 +1,4 @@
-"""What the course must teach. Each level names its topics, and the catalogue words them as `topic.<name>`."""
+"""The topics that the course must teach. Each level lists the ones that it does."""
 
 from sim.analysis.checks import CHECKS
 
@@ -15,5 +15,5 @@ _PARTS = {
 }
 SYLLABUS = {part: [f"{part}.{name}" for name in names.split()] for part, names in _PARTS.items()}
 
-# A level can also be about a check, so that whoever sees one fail can be sent there.
+# A level can also teach a check, so that a user who sees that check fail can be sent to the level.
 TOPICS = (*(topic for topics in SYLLABUS.values() for topic in topics), *CHECKS)

@@ -1,4 +1,4 @@
-"""Walkthrough: the run stops, the learner predicts, and the run goes on."""
+"""Walkthrough levels: the run stops, the learner predicts what comes next, and the run goes on."""
 
 from typing import NamedTuple
 
@@ -13,12 +13,15 @@ from sim.trace.trace import Trace
 
 
 class Prediction(NamedTuple):
-    """Asked at `start`, and answered by what happens up to `end`. In a lab, a moment's time is a step's number."""
+    """A question that is asked at `start` and answered by what happens up to `end`.
+
+    In a lab, the time of a moment is the number of a step.
+    """
 
     stop: Stop
     start: Moment
     end: Moment
-    right: int
+    right: int  # the index of the option that holds
 
 
 class Walkthrough:
@@ -56,6 +59,7 @@ def _in_scenario(trace: Trace, stop: Stop) -> tuple[Moment, Moment]:
 
 
 def _moment(trace: Trace, written: str, first_event: int) -> Moment:
+    """The moment of a written time, or of the first event with that name from `first_event` on."""
     if written[0].isdigit():
         return moment_at(trace, min(read_duration(written), trace.end))
     if found := events_named(written, trace.events[first_event:]):

@@ -1,4 +1,9 @@
-"""Where a step's result is less than a promise: Linux's habit, or the luck of a race."""
+"""Warnings that a step's result is not one to rely on.
+
+The model always gives one result, but a learner should not take every result for a promise. A habit is what Linux does
+where POSIX allows something else. A race is a step that real threads could end in more than one way, depending on which
+of them runs first.
+"""
 
 from sim import linux
 from sim.lab.rules import first
@@ -10,7 +15,7 @@ from sim.trace.events import Event, Kind
 
 
 def habit_in(step: Step, events: list[Event], process: Process) -> Message | None:
-    """What POSIX leaves open, or does not know of."""
+    """A note if the step's result rests on something that POSIX leaves open or does not cover."""
     if step.do not in ("send", "unblock"):
         return None
     handled = [event for event in events if event.kind is Kind.HANDLER_RAN]
@@ -33,6 +38,7 @@ def habit_in(step: Step, events: list[Event], process: Process) -> Message | Non
 
 
 def _had_a_choice(events: list[Event], process: Process) -> bool:
+    """Whether the kernel could have given the signal to another thread than the one that it chose."""
     chosen = first(events, Kind.THREAD_CHOSEN)
     if chosen is None or chosen.detail == "addressed" or chosen.signal in linux.UNCATCHABLE:
         return False
@@ -41,7 +47,11 @@ def _had_a_choice(events: list[Event], process: Process) -> bool:
 
 
 def race_in(step: Step, process: Process) -> Message | None:
-    """Asked before the step. The kernel only wakes the thread that it picks; any that runs may take the signal."""
+    """A note if real threads could end this step in another way. Call it before the step is taken.
+
+    The kernel only wakes the thread that it picks for a signal. Any other thread that happens to run may take the
+    signal first.
+    """
     if step.do != "send" or not process.alive or step.signal == "SIGKILL":
         return None
     if process.stopped:
@@ -73,7 +83,10 @@ def _is_easily_woken(thread: Thread, signal: linux.Signal) -> bool:
 
 
 def _race_on_waking(step: Step, process: Process) -> bool:
-    """All threads start to run at once. Two may want one signal, or one may end the process under the others."""
+    """Whether SIGCONT starts a race, since all the stopped threads begin to run at once.
+
+    Two of them may be able to take the same signal, or one may end the process while another still has work to do.
+    """
     threads = process.threads
     shared = set(process.pending) - linux.STOPPING
     if not (step.thread or reason_to_drop_when_sent(process, "SIGCONT")):

@@ -1,4 +1,4 @@
-"""Labs from files, from code, and back to a file."""
+"""Reading a lab from a file, making one in code, and writing one as TOML."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -18,7 +18,7 @@ from sim.scenario.writing import inline
 
 LABS = SHIPPED / "labs"
 
-# From the simplest on. Any other file in the folder comes after these.
+# The built-in labs are listed in this order, from the simplest on. Any other file in the folder comes after these.
 _ORDER = (
     *("merge", "real-time", "which-thread", "two-slots", "inherited-mask", "eintr", "sa-restart", "never-restarts"),
     *("sigwait", "forgot-to-block", "hidden-bug", "signalfd", "ignored-and-blocked", "eintr-without-handler"),
@@ -39,7 +39,7 @@ def run_lab_file(source: str | PathLike[str]) -> LabRun:
 
 
 def make_lab(steps: Iterable[Step | Mapping[str, Any]], *, title: str = "", pid1: bool = False) -> Lab:
-    """A lab from steps in code, which are read as those of a file are."""
+    """Make a lab from steps given in code. They are read in the same way as the steps in a file."""
     written = [msgspec.to_builtins(step) if isinstance(step, Step) else dict(step) for step in steps]
     return read_table(Lab, {"title": title, "pid1": pid1, "steps": written})
 
@@ -51,7 +51,7 @@ def built_in_labs() -> tuple[Lab, ...]:
 
 
 def lab_to_toml(lab: Lab) -> str:
-    """One step to a line."""
+    """The lab as the text of a file, with one step on each line."""
     heading = [f"{key} = {inline(getattr(lab, key))}" for key in ("title", "pid1") if getattr(lab, key)]
     steps = [f"  {inline(msgspec.to_builtins(step))}," for step in lab.steps]
     return "\n".join([f"format = {TOML_FORMAT}", *heading, "steps = [", *steps, "]", ""])

@@ -19,7 +19,10 @@ class Returned(NamedTuple):
 
 
 class Seen(NamedTuple):
-    """One step, once it has settled. Threads run side by side, so they are listed by name, not by who was first."""
+    """What can be seen once a step has settled.
+
+    Real threads run side by side, so `handled` and `returned` are sorted by thread name and not by time.
+    """
 
     handled: tuple[Handled, ...]
     returned: tuple[Returned, ...]
@@ -33,7 +36,7 @@ def in_order(signals: Iterable[Signal]) -> list[Signal]:
 
 
 def result_of(steps: Sequence[Seen], owners: Iterable[str]) -> dict[str, Any]:
-    """The JSON of a lab. `owners` are those that have a pending set: the process, and each thread."""
+    """The JSON result of a lab. `owners` names everything that has a pending set: the process and each thread."""
     numbered = list(enumerate(steps, 1))
     pending = steps[-1].pending if steps else {}
     return {

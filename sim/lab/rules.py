@@ -1,4 +1,8 @@
-"""Which rule decided a step, told from its events and from the process as the step left it."""
+"""The sentence that says which of the kernel's rules decided a step.
+
+Nothing is decided here. The kernel model has already taken the step, and the rule is read from the step's events and
+from the state in which it left the process.
+"""
 
 from sim import linux
 from sim.lab.schema import WAIT_FOR_A_SIGNAL, Step
@@ -60,6 +64,7 @@ def _explain_send(step: Step, events: list[Event], process: Process) -> Message:
 
 
 def _explain_waiting(step: Step, events: list[Event], process: Process) -> Message:
+    """Explain a signal that was sent but that no thread has taken."""
     signal, thread = step.signal, step.thread
     owner = next((each for each in process.threads if each.name == thread), process)
     count = len(owner.pending[signal])
@@ -77,7 +82,7 @@ def _explain_waiting(step: Step, events: list[Event], process: Process) -> Messa
 
 
 def _effect(events: list[Event], process: Process) -> Message:
-    """What came of it once a thread ran, as the second half of a sentence."""
+    """What happened once a thread ran, worded as the second half of a sentence."""
     if ended := first(events, Kind.PROCESS_EXITED):
         return Message("lab.effect.dies", signal=ended.signal, code=ended.value)
     if process.stopped:
@@ -100,6 +105,7 @@ def _main_effect(events: list[Event]) -> Message | None:
 
 
 def _fate(call: Event, events: list[Event], process: Process) -> str:
+    """The name of the sentence for what became of a blocking call."""
     if call.kind is Kind.CALL_RETURNED:
         return "receives" if call.signal else "returns"
     if call.kind is Kind.CALL_RESTARTED:

@@ -1,4 +1,10 @@
-"""A lab's steps on the kernel model."""
+"""Taking a lab's steps on the kernel model.
+
+A lab has no clock. Each step is done, and the kernel then runs until nothing more can happen, before the next step
+begins. Real threads can be held to the same rhythm, which is what makes the two comparable step by step.
+
+A step is checked before it changes anything. Once the process has died, further steps are accepted and do nothing.
+"""
 
 from collections.abc import Callable
 from operator import attrgetter
@@ -20,12 +26,12 @@ from sim.trace.events import APP, Event, Kind, Recorder
 
 
 class Outcome(NamedTuple):
-    step: Step  # with its thread named as it was spawned
+    step: Step  # with its thread's name spelled as in the step that spawned it
     events: list[Event]
     seen: Seen
     rule: Message  # one sentence on what decided the step
-    habit: Message | None  # where that is Linux's way, and not POSIX's promise
-    race: Message | None  # where real threads could end the step in another way
+    habit: Message | None  # set if the result is Linux's way, which POSIX does not promise
+    race: Message | None  # set if real threads could end the step in another way
 
 
 class LabRun:
@@ -39,8 +45,10 @@ class LabRun:
         self.events = recorder.events
         self.process = kernel.start_process(kernel.Kernel(recorder), APP, pid1=lab.pid1)
         self.threads = {MAIN: self.process.main}
-        self._names = [MAIN]  # also of threads that were to start after the process had died
-        self._arrived: dict[Thread, kernel.Call] = {}  # what they wait for is there, but they are stopped
+        # This also names the threads that never started, because the process had died before their step.
+        self._names = [MAIN]
+        # These calls have what they wait for. They return when the step settles, or when a stopped process continues.
+        self._arrived: dict[Thread, kernel.Call] = {}
 
     @property
     def lab(self) -> Lab:
@@ -50,7 +58,7 @@ class LabRun:
         return result_of([outcome.seen for outcome in self.outcomes], [PROCESS, *self.threads])
 
     def take(self, step: Step) -> Outcome:
-        """Do one more step, and let it settle. An impossible one raises an error and changes nothing."""
+        """Take one more step and let it settle. An impossible step raises an InputError and changes nothing."""
         with located(f"step {self._number + 1}"):
             step = self._checked(step)
         self._number += 1
@@ -134,6 +142,7 @@ def run_lab(lab: Lab, on_progress: Callable[[float, float], object] | None = Non
 
 
 def _check_order(step: Step, thread: Thread) -> None:
+    """Refuse a step that the thread cannot take now, because it is stopped, or is or is not in a call."""
     call, name = thread.call, quote(thread.name)
     if step.do == "wake":
         if call is None:

@@ -1,4 +1,8 @@
-"""A lab to move about in and to change, with undo."""
+"""A lab that the user can step through in both directions and edit, with undo.
+
+The kernel model cannot run backwards. So the whole lab is run once, and the state at any step is rebuilt from the
+recorded events, starting at the nearest checkpoint. An edit runs the new lab from its start.
+"""
 
 from collections.abc import Callable
 from copy import deepcopy
@@ -16,17 +20,17 @@ from sim.reading.names import match
 from sim.trace.events import APP
 from sim.trace.processes import ProcessState, ProcessTable
 
-MAX_EDITABLE_STEPS = 300  # a change runs the lab again from its start
+MAX_EDITABLE_STEPS = 300  # Each edit runs the whole lab again, and must still feel instant.
 _CHECKPOINT_EVERY = 1_000
 
 
 class Sandbox:
-    """`at` steps have been taken. A new step follows those, and takes the place of any later ones."""
+    """A lab, of which `at` steps have been taken. A new step follows those, and replaces any later ones."""
 
     def __init__(self, lab: Lab, on_progress: Callable[[float, float], object] | None = None) -> None:
         self._earlier: list[tuple[Lab, int]] = []
         self._use(run_lab(lab, on_progress), 0)
-        self._kept = {self.lab}  # those that stand in a file
+        self._kept = {self.lab}  # the versions of the lab that need no saving
 
     def _use(self, run: LabRun, at: int) -> None:
         self.run, self.lab, self.at = run, run.lab, at
@@ -55,6 +59,7 @@ class Sandbox:
         return table[APP]
 
     def free_name(self) -> str:
+        """A name for a new thread that no step so far has used."""
         taken = [step.name for step in self.lab.steps[: self.at] if step.name]
         return next(name for number in count(1) if not match(name := f"worker-{number}", taken))
 

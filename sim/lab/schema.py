@@ -12,7 +12,7 @@ from sim.reading.values import Choice, SignalName, Text
 MAX_STEPS = 100_000
 MAX_THREADS = 100
 MAIN = "main"
-PROCESS = "process"  # names the shared pending set, so no thread can be called that
+PROCESS = "process"  # This names the shared pending set, so no thread can have that name.
 WAIT_FOR_A_SIGNAL = ("sigwait", "signalfd")
 
 Do = Literal["action", "spawn", "block", "unblock", "send", "call", "wake"]
@@ -44,10 +44,10 @@ class Lab(Struct, frozen=True):
     steps: Annotated[tuple[Step, ...], ListOf(Table(Step), MAX_STEPS)]
     title: Annotated[str, Text(200)] = ""
     pid1: bool = False
-    name: Annotated[str, Text(200)] = ""  # the file gives it
+    name: Annotated[str, Text(200)] = ""  # taken from the file's name
 
 
-# Beside `do`, and `thread`, which any step may have.
+# The keys that each kind of step needs. Every step also has `do`, and may have `thread`.
 _NEEDS = {
     "action": ("signal", "set"),
     "spawn": ("name",),
@@ -64,7 +64,7 @@ def needed_keys(step: Step) -> tuple[str, ...]:
 
 
 def check_keys(step: Step) -> None:
-    """A key that the step would not look at is a mistake, as much as one that is missing."""
+    """Refuse a step that lacks a key, or that has a key which it would ignore."""
     needed = needed_keys(step)
     for key in ("name", "call", "signal", "set"):
         if bool(getattr(step, key)) != (key in needed):

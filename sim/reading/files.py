@@ -40,7 +40,8 @@ def _read_bytes(path: Path, limit: int) -> bytes:
 
 
 def decode(content: bytes) -> str:
-    # With no threshold, no reading is dropped for looking odd. They come best first, but valid UTF-8 is never a guess.
+    # With no threshold, the library drops no encoding for giving odd-looking text. It lists its best guess first, but
+    # bytes that are valid UTF-8 are always read as UTF-8.
     encodings = [*_UTF_8, "utf_16", *LEGACY_ENCODINGS]
     readings = from_bytes(content, cp_isolation=encodings, threshold=math.inf, preemptive_behaviour=False)
     if not readings:
@@ -65,7 +66,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def read_versioned(path: Path) -> dict[str, Any]:
-    """A scenario, a lab or a level. With no `format` key it has the first format."""
+    """Read the TOML of a scenario, a lab or a level. A file with no `format` key has the first format."""
     written = read_toml(path)
     with located("format"):
         refuse_newer(Count(1, 1_000).read(written.pop("format", 1)), TOML_FORMAT)
@@ -78,7 +79,7 @@ def refuse_newer(version: int, known: int) -> None:
 
 
 def _hint(text: str, reason: str) -> Message | str:
-    """The slips that are hard to see, or that tomllib's own words do not explain."""
+    """A hint for a TOML mistake that is hard to see, or that tomllib's own message does not explain."""
     place = re.search(r"line (\d+), column (\d+)", reason)
     if place is None:
         return ""
@@ -107,10 +108,13 @@ def write_whole(path: Path, content: str | Iterable[bytes]) -> None:
 
 @contextmanager
 def _temporary_file(path: Path) -> Iterator[Path]:
+    """Give a path to write to, and move that file over `path` only if the writing succeeds."""
     if path.exists() and not path.is_file():
-        yield path  # /dev/stdout or a pipe must be written to, not replaced
+        # /dev/stdout or a pipe must be written to, and not replaced.
+        yield path
         return
-    target = Path(os.path.realpath(path))  # `resolve` raises RuntimeError where links form a loop
+    # `Path.resolve` would raise RuntimeError where symbolic links form a loop.
+    target = Path(os.path.realpath(path))
     temporary = target.with_name(f".gracelab-{os.urandom(6).hex()}.tmp")
     try:
         yield temporary

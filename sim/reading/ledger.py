@@ -22,7 +22,8 @@ from sim.errors import InputError, located
 @dataclass
 class _Ledger:
     own_folders: list[Path] = field(default_factory=list)
-    # Paths, not inodes: an editor gives a file a new inode each time it saves, and a screen may be open for hours.
+    # The ledger keeps paths and looks up their inodes each time. A screen may be open for hours, and an editor may give
+    # a file a new inode whenever it saves.
     inputs: set[Path] = field(default_factory=set)
     outputs: set[Path] = field(default_factory=set)
     edited: set[Path] = field(default_factory=set)
@@ -33,7 +34,7 @@ _kept: ContextVar[_Ledger] = ContextVar("ledger")
 
 @contextmanager
 def keeping_inputs(own_folders: Iterable[Path] = ()) -> Iterator[None]:
-    """Around one command. The files in `own_folders` are gracelab's, and are kept whether it reads them or not."""
+    """Keep a ledger during one command. Files in `own_folders` are gracelab's, and are protected even if unread."""
     before = _kept.set(_Ledger([folder.resolve() for folder in own_folders]))
     try:
         yield
@@ -42,14 +43,14 @@ def keeping_inputs(own_folders: Iterable[Path] = ()) -> Iterator[None]:
 
 
 def note_input(path: Path) -> None:
-    """The error names no file, since whoever reads one puts its name in front."""
+    """Note a file that is being read. The error names no file, because the caller puts the name in front."""
     _ledger().inputs.add(path)
     if _is_among(path, _ledger().outputs):
         raise _is_an_input()
 
 
 def note_output(path: Path) -> None:
-    """For an output that is written later."""
+    """Note a file that will be written later, so that it cannot be read as an input first."""
     check_new_output(path)
     _ledger().outputs.add(path)
 
@@ -71,7 +72,7 @@ def check_writing(path: Path) -> None:
 
 
 def open_for_editing(path: Path) -> None:
-    """The one exception: a screen may save over the file that the user opened in it, if the user confirms."""
+    """Let a screen save over the file that the user opened in it. This is the one exception to the rule."""
     _ledger().edited.add(path)
 
 
@@ -80,7 +81,8 @@ def is_being_edited(path: Path) -> bool:
 
 
 def _ledger() -> _Ledger:
-    return _kept.get(None) or _Ledger()  # outside a command, one that is forgotten at once
+    # Outside a command, each call gets an empty ledger, which forbids nothing.
+    return _kept.get(None) or _Ledger()
 
 
 def _is_among(path: Path, others: set[Path]) -> bool:
@@ -88,7 +90,7 @@ def _is_among(path: Path, others: set[Path]) -> bool:
 
 
 def _identity(path: Path) -> Hashable:
-    """Equal for two paths if writing to one would replace the other."""
+    """A value that is equal for two paths if writing to one would replace the other."""
     # A file is written at its real path. That can exist when `path` does not, as with `missing/../base.toml`.
     target = os.path.realpath(path)
     for spelling in (path, Path(target)):
@@ -96,7 +98,7 @@ def _identity(path: Path) -> Hashable:
             found = spelling.stat()
         except OSError:
             continue
-        # Nothing is replaced in a pipe or a device, so one of those equals nothing.
+        # Writing to a pipe or a device replaces nothing, so its identity equals no other.
         return (found.st_dev, found.st_ino or target) if stat.S_ISREG(found.st_mode) else object()
     return os.path.normcase(target)
 

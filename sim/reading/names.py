@@ -13,7 +13,7 @@ _SHORT.maxstring = 60
 
 
 def printable(text: str) -> str:
-    """Text that a terminal shows and does not obey."""
+    """Replace control characters, so that a terminal shows the text and does not obey it."""
     return _CONTROL.sub("\ufffd", text)
 
 
@@ -23,7 +23,7 @@ def quote(value: object) -> str:
 
 
 def plain(name: str) -> str:
-    """`preStop`, `pre-stop` and `PRE_STOP` are one name."""
+    """A name without its case and separators, so that `preStop`, `pre-stop` and `PRE_STOP` are equal."""
     return name.casefold().translate(_SEPARATORS)
 
 
@@ -35,7 +35,8 @@ def match(typed: str, known: Collection[str]) -> str | None:
 
 
 def nearest(typed: str, known: Collection[str], cutoff: float = 0.55) -> str | None:
-    import difflib  # only a mistake needs it
+    # This is imported late to keep start-up short, since only a mistyped name needs it.
+    import difflib
 
     by_plain = {plain(name): name for name in known}
     close = difflib.get_close_matches(plain(typed)[:100], by_plain, n=1, cutoff=cutoff)
@@ -43,7 +44,7 @@ def nearest(typed: str, known: Collection[str], cutoff: float = 0.55) -> str | N
 
 
 def choose(typed: str, known: Collection[str]) -> str:
-    """The known name that was meant, or an error that offers the nearest."""
+    """The known name that was meant. If there is none, raise an InputError that suggests the nearest."""
     if (name := match(typed, known)) is not None:
         return name
     if near := nearest(typed, known):

@@ -1,6 +1,10 @@
 """Reading a TOML table into a struct, led by the struct's annotations.
 
 A field is `Annotated[type, "description"]`, with a `Value` in between where the type alone does not say enough.
+`Table`, `NamedTables` and `ListOf` only describe how values nest, and the functions here do their reading and writing.
+
+msgspec could convert a table by itself. But it would not forgive `preStop` for `pre_stop`, suggest the key that was
+meant, or lay a table over a base.
 """
 
 from collections.abc import Callable, Iterator
@@ -18,6 +22,8 @@ Path = tuple[str, ...]
 
 
 class Key(NamedTuple):
+    """What a struct's annotation says about one of its fields."""
+
     value: Value
     description: str
     required: bool
@@ -29,7 +35,7 @@ class Table(Value):
 
 
 class NamedTables(Value):
-    """Tables under names of the user's choice."""
+    """Tables under names of the user's choice, such as the traffic classes. Setting one to `false` removes it."""
 
     def __init__(self, struct: type[msgspec.Struct], most: int) -> None:
         self.item, self.most = Table(struct), most
@@ -59,7 +65,10 @@ def _value_for(annotation: Any) -> Value:
 
 
 def read_table(struct: type[Struct], written: Any, onto: Struct | None = None, path: Path = ()) -> Struct:
-    """Read `written`. With `onto`, tables merge into it, and everything else replaces what it holds."""
+    """Read a written table into a struct. `path` is the table's place in the file, for error messages.
+
+    With `onto`, the result starts from that struct: inner tables are merged, and any other value replaces the old one.
+    """
     keys, fields = keys_of(struct), {}
     for typed, item in _expect_table(written, path).items():
         with located(".".join((*path, typed))):

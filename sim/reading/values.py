@@ -10,10 +10,10 @@ from sim.reading.names import choose, plain, printable, quote
 
 
 class Value:
-    """Anything at all, kept as written. The other kinds narrow this."""
+    """The base of all kinds of value. It accepts anything, and keeps it as written."""
 
     choices: tuple[str, ...] = ()
-    bounds = ""  # for forms and the docs
+    bounds = ""  # what is allowed, as forms and the docs show it
 
     def read(self, written: Any) -> Any:
         return written
@@ -55,7 +55,7 @@ class Flag(Choice):
 
 
 class SignalName(Choice):
-    """`SIGTERM`, `term` or 15."""
+    """A signal, written as `SIGTERM`, `term` or 15."""
 
     def read(self, written: Any) -> str:
         if written in self.choices:

@@ -1,4 +1,9 @@
-"""Durations that vary. Each turns chances in (0, 1) into times, so a changed figure keeps the same luck."""
+"""Durations that vary.
+
+Nothing here draws a random number. The plan draws chances between 0 and 1, and a distribution turns each chance into a
+time by its quantile function. So when a figure such as the median is changed, the requests that were the slow ones stay
+the slow ones, and two runs can be compared.
+"""
 
 from bisect import bisect
 from collections.abc import Iterable
@@ -20,14 +25,17 @@ class Distribution(Struct, frozen=True):
         raise NotImplementedError
 
     def average_within(self, limit: Micros) -> float:
-        """The average if every longer time counted as `limit`. Only a heavy tail makes that much less."""
+        """The average if every longer time counted as `limit`. This default is an upper bound on that."""
         return min(self.average(), limit)
 
     def quantiles(self, chances: Iterable[float]) -> list[Micros]:
         raise NotImplementedError
 
     def caught_running(self, chances: Iterable[float]) -> list[Micros]:
-        """Quantiles among the requests running at one instant, where each counts in proportion to its length."""
+        """Quantiles of the lengths of the requests that are running at one instant.
+
+        A request is caught running in proportion to its length, so these are longer than the plain quantiles.
+        """
         raise NotImplementedError
 
 
@@ -86,7 +94,7 @@ class Exponential(Distribution, frozen=True):
 
 
 def _erlang_quantile(chance: float) -> float:
-    """Solve (1 + x) / e^x = 1 - chance by Newton's method: this distribution has no closed inverse."""
+    """Solve (1 + x) / e^x = 1 - chance by Newton's method, since this distribution has no closed inverse."""
     tail = -log(1 - chance)
     x = tail + sqrt(2 * tail)
     for _ in range(4):

@@ -25,14 +25,14 @@ from sim.scenario.distributions import (
 from sim.units import MILLISECOND, NEVER, SECOND, Micros
 
 MAX_FILES = 50
-_DEEPEST = 4  # traffic.api.duration.file
+_DEEPEST = 4  # The longest key that can name a file is `traffic.api.duration.file`.
 _SHAPES: tuple[type[Distribution], ...] = (LogNormal, Uniform, Exponential, Samples)
 _UNIT_WORDS = re.compile(r"(?<=[\d.])\s*(?:(ms)ecs?|(s)ec(?:ond)?s?|(m)in(?:ute)?s?|(h)(?:ou)?rs?)(?![a-z])")
 _GO_DURATION = re.compile(r"(?:(?:\d{1,12}(?:\.\d{0,12})?|\.\d{1,12}) *(?:us|µs|μs|ms|s|m|h) *){1,6}", re.ASCII)
 
 
 def read_duration(written: Any) -> Micros:
-    """A plain number is in seconds."""
+    """Read a fixed duration as microseconds. A plain number is in seconds."""
     seconds = as_number(written)
     if seconds is None and isinstance(written, str):
         seconds = _parse(written)
@@ -62,6 +62,8 @@ def write_duration(time: Micros) -> str:
 
 
 class Duration(Value):
+    """A duration. With `endless` it may be "never", and with `drawn` it may be a distribution."""
+
     def __init__(self, *, endless: bool = False, drawn: bool = False, least: Micros = 0) -> None:
         self.endless, self.drawn, self.least = endless, drawn, least
         self.bounds = f"{write_duration(least)} .. 24h" + " | never" * endless + " | ~" * drawn
@@ -98,7 +100,8 @@ class WholeSeconds(Duration):
 def allow_files(written: Any, folder: Path) -> Any:
     """Turn each `file = "name"` into a `Path` from `folder`.
 
-    Only a `Path` is ever opened, and neither TOML nor JSON can hold one. So a trace or a fix cannot name a file.
+    Only a `Path` is ever opened, and neither TOML nor JSON can hold one. So what does not pass through here, such as
+    the scenario inside a trace, cannot make gracelab open a file. A scenario's `fix` is skipped, so it cannot either.
     """
     files = count(1)
 
@@ -118,7 +121,8 @@ def allow_files(written: Any, folder: Path) -> Any:
 
 def _read_distribution(written: dict[str, Any]) -> Drawn:
     if "file" in map(plain, written):
-        from sim.scenario.latency.samples import read_samples  # most runs never need it
+        # This is imported late to keep start-up short, since most runs read no latency file.
+        from sim.scenario.latency.samples import read_samples
 
         return read_samples(written)
     names = ["file", "column", "unit", *(name for shape in _SHAPES for name in shape.__struct_fields__)]

@@ -1,4 +1,4 @@
-"""What no single key can tell: whether a scenario makes sense as a whole, and whether it is too large to run."""
+"""The checks that no single key can make: whether a scenario makes sense as a whole, and is small enough to run."""
 
 from msgspec.structs import astuple, replace
 
@@ -9,14 +9,14 @@ from sim.units import NEVER, SECOND, Micros
 
 MAX_JOBS = 100_000
 MAX_POOLS = 10_000
-UNLUCKY = 2  # how many times the limit one seed may draw
+UNLUCKY = 2  # An unlucky seed may draw this many times MAX_REQUESTS before it is refused.
 # With `second_signal = "restart"` each further signal does the whole cleanup again, so these count once for each.
 MAX_RESTARTED_CHILDREN = 20_000
 MAX_RESTARTED_WORK = 10_000_000
 
 
 def check_whole(scenario: Scenario) -> Scenario:
-    """Returns the scenario with those defaults filled in that depend on other keys."""
+    """Refuse a scenario that cannot run. Otherwise return it, with the defaults that depend on other keys filled in."""
     scenario = _with_none_in_flight_if_endless(scenario)
     if scenario.service.fast_signal == scenario.service.graceful_signal:
         with located("service.fast_signal"):
@@ -36,6 +36,7 @@ def check_whole(scenario: Scenario) -> Scenario:
 
 
 def _with_none_in_flight_if_endless(scenario: Scenario) -> Scenario:
+    """Requests that never end have no steady state, so an omitted `in_flight` is 0 for them."""
     endless = {name: each for name, each in scenario.traffic.items() if each.duration == NEVER}
     for name, traffic in endless.items():
         if traffic.in_flight is Omitted.IN_FLIGHT:
@@ -75,7 +76,7 @@ def refuse_unlucky_lag(scenario: Scenario, lag: Micros) -> None:
 
 
 def expected_requests(scenario: Scenario) -> float:
-    """At most this many on average, even if the pod lives until it is killed."""
+    """An upper bound on the average number of requests in a run, even if the pod lives until it is killed."""
     routing = scenario.routing
     # Arrivals are drawn until the slowest proxy has caught up.
     lag = max(average(routing.propagation), quantile(routing.propagation, 1 - 0.5 / routing.proxies))
@@ -89,18 +90,23 @@ def expected_requests(scenario: Scenario) -> float:
 
 
 def expected_in_flight(traffic: Traffic) -> float:
-    """Little's law, where the scenario gives no number."""
+    """The requests in flight at time 0. If the scenario gives no number, Little's law gives the average."""
     if isinstance(traffic.in_flight, int):
         return traffic.in_flight
     return traffic.rate * average(traffic.duration) / SECOND
 
 
 def _expected_jobs(scenario: Scenario) -> float:
-    """One rare job that outlasts the pod does not make the many short ones any fewer."""
+    """About how many jobs the consumers fetch in a run.
+
+    A job's length counts only up to the pod's life. One rare, very long job would otherwise raise the average and hide
+    how many short ones there are.
+    """
     jobs, life = scenario.jobs, longest_life(scenario)
     work = jobs.duration if isinstance(jobs.duration, int) else jobs.duration.average_within(life)
     return jobs.consumers * life / max(work + (jobs.ack_takes if jobs.ack == "after" else 0), 1)
 
 
 def longest_life(scenario: Scenario) -> int:
+    """A bound on how long the pod lives. The kubelet's SIGKILL can come a little after the grace period has ended."""
     return scenario.pod.grace + 3 * SECOND

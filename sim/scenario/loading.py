@@ -51,6 +51,7 @@ def find(source: str | PathLike[str], shipped: Path, folder: Path = Path()) -> P
 
 
 def _load_file(path: Path, children: tuple[Path, ...]) -> Scenario:
+    """Load one file. `children` are the files that led here through `base`, so that a loop can be refused."""
     with located(_label(path)):
         if path.resolve() in children:
             raise InputError("error.scenario.base-loop")
@@ -60,7 +61,7 @@ def _load_file(path: Path, children: tuple[Path, ...]) -> Scenario:
 
 
 def read_scenario(written: dict[str, Any], path: Path, children: tuple[Path, ...] = ()) -> Scenario:
-    """Read the tables of a scenario that stand in the file `path`."""
+    """Read a scenario from its TOML tables. They came from the file `path`, and other files are found beside it."""
     own = {key: value for key, value in written.items() if plain(key) != "base"}
     base = Scenario()
     if source := next((value for key, value in written.items() if plain(key) == "base"), ""):
@@ -73,7 +74,7 @@ def read_scenario(written: dict[str, Any], path: Path, children: tuple[Path, ...
 
 
 def _refuse_misspelled_base(written: dict[str, Any]) -> None:
-    # `base` is no field of a loaded scenario, so the schema cannot offer it.
+    # A loaded scenario has no field `base`, so `read_table` could not suggest that name.
     fields = Scenario.__struct_fields__
     for key in written:
         if match(key, fields) is None and nearest(key, [*fields, "base"]) == "base":

@@ -18,7 +18,7 @@ MAX_REQUESTS = 2_000_000
 
 
 class Omitted(StrEnum):
-    """A default that equals the written word, but can be told from it with `is`."""
+    """The default of a key that was left out. It equals the written word, but `is` tells the two apart."""
 
     IN_FLIGHT = "steady"
 

@@ -1,4 +1,9 @@
-"""A scenario seen as dotted keys: listing them, looking them up and changing them."""
+"""A scenario seen as dotted keys, such as `pod.grace`: listing them, looking them up and changing them.
+
+The schema's annotations lead the way, so a new field needs no code here. Nothing is changed in place: each change
+returns a copy. `settings` and `with_held` take any table that `sim.reading.tables` can read, so the course uses them
+for labs too.
+"""
 
 import tomllib
 from collections.abc import Collection, Iterable, Iterator, Mapping
@@ -16,11 +21,13 @@ from sim.scenario.durations import allow_files
 from sim.scenario.limits import check_whole
 from sim.scenario.schema import Scenario
 
-# They say what a file is about, and do not touch the run.
+# These keys describe a file and have no effect on its run, so they do not count as settings.
 LABELS = ("title", "group", "fix", "name")
 
 
 class Setting(NamedTuple):
+    """One dotted key, with its kind of value and the value that it holds."""
+
     key: str
     kind: Value
     description: str
@@ -57,6 +64,7 @@ def _walk(outer: Setting, in_lists: bool) -> Iterator[Setting]:
 
 
 def setting(scenario: Scenario, dotted: str) -> Setting:
+    """Look up one setting by a key as the user typed it."""
     found, _, rest = _find(scenario, dotted)
     if rest or isinstance(found.kind, Table | NamedTables):
         with located(dotted):
@@ -65,7 +73,11 @@ def setting(scenario: Scenario, dotted: str) -> Setting:
 
 
 def _find(table: msgspec.Struct, dotted: str) -> tuple[Setting, list[str], list[str]]:
-    """Follow a dotted key through the tables. Also returns the way, and the rest, which points inside a value."""
+    """Follow a dotted key through the tables, as far as they go.
+
+    Returns what was reached, the properly spelled names that led there, and the parts of the key that are left. Those
+    point inside a value, as `median` does in `traffic.api.duration.median`.
+    """
     found, path, rest = _as_setting(table), [], dotted.strip().split(".")
     while rest and isinstance(found.kind, Table | NamedTables):
         if isinstance(found.kind, NamedTables):
@@ -83,7 +95,11 @@ def _find(table: msgspec.Struct, dotted: str) -> tuple[Setting, list[str], list[
 
 
 def _take_class_name(parts: list[str], classes: Collection[str]) -> str:
-    """A name may hold dots. One that is new makes a new class, unless it looks like a slip."""
+    """Remove the name of a traffic class from the front of `parts`, and return it.
+
+    A name may hold dots, so the longest known one wins. An unknown name makes a new class, unless it looks like a
+    misspelling of a known one.
+    """
     for length in range(min(len(parts), 100), 0, -1):
         if (name := ".".join(parts[:length])) in classes or (length == 1 and (name := match(name, classes) or "")):
             del parts[:length]
@@ -96,7 +112,7 @@ def _take_class_name(parts: list[str], classes: Collection[str]) -> str:
 
 
 def _with_hints(whole: msgspec.Struct, table: Table, typed: str) -> dict[str, Key]:
-    """The keys of `table`. A key that belongs to another table, such as a bare `grace`, is pointed out."""
+    """The keys of `table`. If `typed` belongs to another table, as a bare `grace` does, raise an error that says so."""
     keys = keys_of(table.struct)
     if match(typed, keys) is None:
         for key in settings(whole):
@@ -149,7 +165,7 @@ def differences(before: Scenario, after: Scenario) -> dict[str, Any]:
 
 
 def parse_value(text: str) -> Any:
-    """What follows the `=` of `--set`: TOML if it is that, otherwise text that needs no quotes."""
+    """Parse what follows the `=` of `--set`. It is read as TOML if possible, and otherwise as text without quotes."""
     try:
         return allow_files(tomllib.loads(f"value = {text}")["value"], Path())
     except (ValueError, RecursionError):

@@ -10,10 +10,10 @@ from sim.scenario.schema import Scenario, Traffic
 
 
 def to_toml(scenario: Scenario) -> str:
-    """A file that stands alone, with only the keys that differ from their defaults."""
+    """The text of a file that needs no base, with only the keys that differ from their defaults."""
     defaults = write_table(Scenario(traffic=dict.fromkeys(scenario.traffic, Traffic())))
     written = _without(write_table(scenario), defaults)
-    written.pop("name", None)  # the file will give it
+    written.pop("name", None)  # A scenario takes its name from its file.
     if scenario.traffic:
         written["traffic"] = {name: written.get("traffic", {}).get(name, {}) for name in scenario.traffic}
     return tomli_w.dumps(written)

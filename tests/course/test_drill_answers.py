@@ -1,4 +1,4 @@
-"""Each answer against a closed form. That sees only what the question says, and so shows that it says enough."""
+"""Each answer is checked by a formula that sees only what the question states, so the question must state enough."""
 
 from collections import Counter
 from functools import cache

@@ -11,7 +11,7 @@ from sim.course.progress import ProgressFile
 from sim.course.topics import SYLLABUS
 from sim.errors import InputError
 
-# Its model answer serves on for 3 s, drains for 18 s, and waits 3 s each for the children and the flush.
+# This case's model answer serves on for 3 s, drains for 18 s, and waits 3 s each for the children and the flush.
 CASE = draw_case(1)._replace(
     **{"grace": 30, "stop_signal": "SIGTERM", "hook": 5, "connections": "plain", "lag": 7, "retry": "none"},
     **{"upload": 13, "job": 5, "child_exit": 2, "runtime": "plain", "flush": 2},

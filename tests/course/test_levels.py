@@ -92,7 +92,8 @@ def test_a_repair_shows_as_cut_off_requests_getting_an_answer(name):
 
 @each_level("walkthrough")
 def test_a_walkthrough_moves_forward_and_asks_about_no_race(level):
-    walkthrough = Walkthrough(level)  # which refuses a stop unless the run bears out exactly one option
+    # Opening it refuses any stop at which the run does not bear out exactly one option.
+    walkthrough = Walkthrough(level)
     moments = [moment for each in walkthrough.predictions for moment in (each.start, each.end)]
     assert moments == sorted(moments)
     assert not any(step.race for step in walkthrough.run.steps)

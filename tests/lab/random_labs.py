@@ -17,7 +17,7 @@ _CALLS = (*linux.CALLS, "sigwait", "signalfd", "epoll_wait")
 def random_lab(seed: int, length: int = 30) -> Lab:
     """Every step is possible and none is a race. The lab ends early if the process dies."""
     random = Random(seed)
-    # With few signals, steps meet each other's effects.
+    # With few signals, one step often acts on what another left behind.
     signals = [*random.sample(_USUAL, 2), random.choice(list(linux.NUMBERS))]
     run = LabRun(Lab((), pid1=random.random() < 0.25))
     while run.process.alive and len(run.outcomes) < length:
@@ -26,7 +26,7 @@ def random_lab(seed: int, length: int = 30) -> Lab:
             outcome = run.take(_draw(random, run, signals))
         except InputError:
             continue
-        # Most deaths are taken back too, or few labs would get far.
+        # Most steps that kill the process are taken back too, or few labs would get far.
         if outcome.race or (outcome.seen.killed_by and random.random() < 0.85):
             run = run_lab(before)
     return run.lab

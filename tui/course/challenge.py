@@ -1,4 +1,4 @@
-"""The screen of a repair or a break: change settings, run, and read what that caused."""
+"""The screen of a repair or a break level: the learner changes settings, runs them, and reads what that caused."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -21,15 +21,15 @@ from tui.kit.settings_form import NOTES, SettingsForm
 from tui.kit.work import run_work
 from tui.text import say
 
-MOST_ROWS = 6  # of knobs on a small terminal; the list scrolls
-MANY = 4  # knobs. From so many on, and in a lab, the notes on the chosen one give up a row
-VERDICT_ROWS = 5  # rows, with the rule above the desk
-CLOSING_ROWS, LAB_CLOSING_ROWS = 11, 9  # rows that the closing words need
-SMALL = 30  # rows
+MOST_ROWS = 6  # A small terminal shows this many knobs, and scrolls to the others.
+MANY = 4  # With this many knobs or more, and in a lab, the notes on the chosen knob get one row less.
+VERDICT_ROWS = 5  # the verdict, and the line above the controls
+CLOSING_ROWS, LAB_CLOSING_ROWS = 11, 9  # what the closing words need
+SMALL = 30  # A terminal with fewer rows is small.
 
 
 def _by_label(challenge: Challenge) -> dict[str, str]:
-    """The form tells its rows apart by their labels, so two knobs with one label go by their keys."""
+    """The knobs' keys by their labels. The form needs unique labels, so if two are equal, all knobs show their keys."""
     labelled = {words.knob_label(limits): key for key, limits in challenge.limits.items()}
     return labelled if len(labelled) == len(challenge.limits) else {key: key for key in challenge.limits}
 
@@ -114,7 +114,7 @@ class ChallengeScreen(LevelScreen):
             yield from self._outcome(attempt)
 
     def _outcome(self, attempt: Attempt) -> Iterator[Remark]:
-        """How the run ended; in a lab, what came of the step that the learner chose."""
+        """Remarks on how the run ended. In a lab, they give the rule for the last step that the learner may change."""
         if trace := attempt.run.trace:
             yield Remark(Span(" "), words.ending_of(trace))
             if not attempt.solved:
@@ -124,7 +124,7 @@ class ChallengeScreen(LevelScreen):
             yield Remark(Span(" "), say(outcome.rule))
 
     def action_hint(self) -> None:
-        """The author's hints, and last the names of the settings that the solution changes."""
+        """Show the next hint. After the author's hints comes one that names the settings that the solution changes."""
         hints = [*map(words.prose, self.level.hints)]
         if len(self._held) > 1:
             labels = (words.knob_label(self._challenge.limits[key]) for key in self._challenge.solution)

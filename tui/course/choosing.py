@@ -1,4 +1,4 @@
-"""What the levels that put a question share: its hints, and its solution."""
+"""The base of the levels that ask multiple-choice questions: walkthroughs and diagnoses."""
 
 from collections.abc import Sequence
 
@@ -11,7 +11,7 @@ from tui.text import say
 
 
 class ChoosingScreen(LevelScreen):
-    """Hints come as the author wrote them. After those, each takes a wrong option away, until two are left."""
+    """Gives the author's hints first. Each further hint rules out a wrong option, until two options are left."""
 
     def __init__(self, level: Level, position: PathPosition) -> None:
         super().__init__(level, position)
@@ -33,7 +33,7 @@ class ChoosingScreen(LevelScreen):
         raise NotImplementedError
 
     def on_multiple_choice_answered(self, answered: MultipleChoice.Answered) -> None:
-        # A key that repeats can be quicker than the screen.
+        # A key that is held down can answer again before the screen has closed the question or the option.
         if self.waiting and answered.index in (self.right, *self._wrong):
             self.answer(answered.index)
 

@@ -1,4 +1,4 @@
-"""The screen of a diagnose level: the clues, and the suspects."""
+"""The screen of a diagnose level: the clues, and the suspects to choose from."""
 
 from itertools import zip_longest
 
@@ -15,7 +15,7 @@ from tui.kit.marks import BLUE
 from tui.kit.page import Page
 from tui.text import say
 
-DELETED_AT = 14 * 3600 * SECOND  # production shows the time of day
+DELETED_AT = 14 * 3600 * SECOND  # Production logs show the time of day, so the pod is deleted at 14:00.
 
 
 class DiagnosisScreen(ChoosingScreen):

@@ -1,4 +1,4 @@
-"""The first line of a practice screen."""
+"""The first line of the course's screens."""
 
 from collections.abc import Callable
 

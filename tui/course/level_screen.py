@@ -1,4 +1,8 @@
-"""What the four kinds of level share: the task, which stays in sight, hints, and the lesson at the end."""
+"""The frame that all four kinds of level share.
+
+From top to bottom it has the heading, the task, a pane that shows the run or its clues, and the controls. The controls
+hold what the learner answers with, and under that the remarks: hints, verdicts and, at the end, the lesson.
+"""
 
 from collections.abc import Iterator
 from typing import ClassVar, NamedTuple
@@ -44,6 +48,8 @@ KEYS = {
 
 
 class Remark(NamedTuple):
+    """One paragraph that the screen says to the learner, with the glyph in front of it."""
+
     mark: Span
     text: str
     style: str = ""
@@ -58,7 +64,7 @@ def worded(*actions: str) -> list[Hint]:
 
 
 class PathPosition(NamedTuple):
-    """A level's place in what the learner is going through."""
+    """Where a level stands on the learner's path through the course, and the file that records the result."""
 
     progress: ProgressFile
     number: int
@@ -67,7 +73,11 @@ class PathPosition(NamedTuple):
 
 
 class LevelScreen(Screen[int | None]):
-    """Dismissed with how far to move along the path: 1, or 0 to start again. None goes back to the list."""
+    """The base of a level's screen.
+
+    It is dismissed with how far to move along the path: 1 for the next level, or 0 to start this one again. None goes
+    back to the list.
+    """
 
     CSS_PATH = "course.tcss"
     AUTO_FOCUS = ""
@@ -83,7 +93,7 @@ class LevelScreen(Screen[int | None]):
         Binding("escape,q", "dismiss"),
         Binding("question_mark", "help"),
     ]
-    ACTIONS: ClassVar[tuple[str, ...]] = ("answer",)  # for the help
+    ACTIONS: ClassVar[tuple[str, ...]] = ("answer",)  # the keys of this kind of level, which the help lists first
 
     def __init__(self, level: Level, position: PathPosition) -> None:
         super().__init__(classes=level.kind)
@@ -94,7 +104,7 @@ class LevelScreen(Screen[int | None]):
         self._remarks_page, self._keys = Page(self._write_remarks), KeyHints()
 
     def parts(self) -> tuple[Widget, Widget]:
-        """What the learner looks at, and what they answer with."""
+        """The pane that the learner looks at, and the widget that they answer with."""
         raise NotImplementedError
 
     def trace_to_replay(self) -> Trace | None:
@@ -116,11 +126,13 @@ class LevelScreen(Screen[int | None]):
         return [Span(f" {heading(self.level)}", "bold")], [solved, Span(f"{position.number}/{position.total}", MUTED)]
 
     def tell(self, *remarks: Remark) -> None:
+        """Show these remarks in place of the earlier ones."""
         self._remarks = list(remarks)
         self._remarks_page.rewrite()
         self.query_one(".remarks").scroll_home(animate=False)
 
     def offer(self, *actions: str) -> None:
+        """Show the keys for these actions at the bottom. The replay is left out if there is nothing to replay."""
         replayable = self.trace_to_replay() is not None
         self._keys.show(*worded(*(each for each in actions if each != "replay" or replayable), "levels", "help"))
 
@@ -132,6 +144,7 @@ class LevelScreen(Screen[int | None]):
         ]
 
     def record(self, solved: bool) -> None:
+        """Record a try. It does not count as solved if the solution was shown."""
         self.position.progress.record_level(self.level.place, solved and not self.solution_shown)
         self.query_one(CourseHeading).redraw()
         show_notices(self, self.position.progress)

@@ -42,7 +42,10 @@ def screen_for(puzzle: Puzzle, position: PathPosition) -> LevelScreen:
 
 
 class MapScreen(Screen[None]):
-    """With `first`, that level opens at once. One that is not on the path, such as a teacher's, stands alone."""
+    """The levels of one path. With `first`, that level opens at once.
+
+    If `first` is not on the path, as a teacher's level is not, it is the only level in the list.
+    """
 
     CSS_PATH = "course.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -1,4 +1,4 @@
-"""A multiple-choice question: a digit, the arrows and Enter, or a click."""
+"""The widget for a multiple-choice question, answered with a digit, with the arrows and Enter, or with a click."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from tui.kit.marks import GREY, MARKS
 class MultipleChoice(Widget):
     """Call `ask`, wait for `MultipleChoice.Answered`, then call `rule_out` or `reveal`. Strings are never markup."""
 
-    # A widget that several screens use brings its own looks.
+    # The styles stand here because screens with different style sheets use this widget.
     DEFAULT_CSS = """
     MultipleChoice { height: auto; }
     MultipleChoice > Static { text-style: bold; }

@@ -61,7 +61,7 @@ def starter_file(challenge: Challenge) -> str:
     head = _comment(heading(level), prose(level.task), "", *goals, "", say("course.starter.limits"), *bounds)
     if isinstance(setup, Lab):
         return head + lab_to_toml(setup)
-    # A knob such as signals.1.at lies inside the setting `signals`.
+    # A knob such as `signals.1.at` lies inside the setting `signals`.
     free = {
         key: each.written
         for key, each in settings(setup).items()

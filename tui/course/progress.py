@@ -1,4 +1,4 @@
-"""The learner's progress, as every screen of the course needs it."""
+"""Opening the learner's progress file, and showing its notices on a screen."""
 
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def open_progress() -> ProgressFile:
-    """A level can open the replay or the lab, whose save dialogs must not replace this file."""
+    """Open the progress file and note it as an output, so that no save dialog of a replay or a lab can replace it."""
     file = ProgressFile()
     note_output(file.path)
     return file

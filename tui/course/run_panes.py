@@ -1,4 +1,9 @@
-"""Where a level's run is shown: the lanes of a scenario, or the steps and threads of a lab."""
+"""The panes that show a level's run: the lanes of a scenario, or the steps and threads of a lab.
+
+A walkthrough asks what happens next, so a pane must not give the future away. It draws the run only up to the moment of
+the question, hides a drain deadline that lies ahead, and makes the time axis long enough for a SIGKILL whether or not
+one comes.
+"""
 
 from collections import deque
 
@@ -33,7 +38,8 @@ from tui.text import say
 # However long a stretch of the run is, it plays in little more than a second.
 FRAMES = 30
 AXIS_ROWS = 2
-LAB_STEP = 20  # A step of a lab costs about as much as so many requests.
+LAB_STEP = 20  # One step of a lab takes about as long to run as this many requests.
+# The groups of lanes that a small pane leaves out, in this order.
 DISPENSABLE = ("child", "job", "routing", "unserved", "in-flight")
 
 
@@ -47,7 +53,7 @@ class ScenarioPane(Vertical):
         self._dispensable = [group for group in DISPENSABLE if group not in about]
         self._take(trace)
         self._lanes = Lanes(self.playhead, self.playhead.moment, future="hidden")
-        self._lanes.display = False  # until it is known how many fit
+        self._lanes.display = False  # The lanes stay hidden until it is known how many fit.
         self._log = Drawing(self._draw_log)
         self._frames: deque[Moment] = deque()
 
@@ -61,7 +67,8 @@ class ScenarioPane(Vertical):
             playhead.end = moment_at(trace, self._told[-1].at)
             kills = [each.at for each in self._timeline.limits if each.kind == "sigkill"]
             self._timeline = self._timeline._replace(end=min(self._timeline.end, max([playhead.end.at, *kills])))
-        if self._level.stops:  # the length of the axis must not give a prediction away
+        # In a walkthrough, the length of the axis must not give a prediction away.
+        if self._level.stops:
             latest_kill = trace.scenario.pod.grace + MINIMUM_AFTER_SIGNAL
             self._timeline = self._timeline._replace(end=max(self._timeline.end, latest_kill))
 
@@ -101,7 +108,7 @@ class ScenarioPane(Vertical):
             self._timer.resume()
 
     def _show_limits(self, end: Moment) -> None:
-        """A drain deadline that lies ahead would give a prediction away."""
+        """Hide a drain deadline that lies after `end`, since it would give a prediction away."""
         is_over = end == self.playhead.end
         limits = [each for each in self._timeline.limits if is_over or each.kind != "deadline" or each.at <= end.at]
         if limits != self._limits:
@@ -120,7 +127,8 @@ class ScenarioPane(Vertical):
     def _draw_log(self, width: int, height: int) -> list[Line]:
         now = self.playhead.moment
         past = [(event.at, describe(event)) for event in self._told if event.id <= now.event]
-        if past and past[-1][0] < now.at and not self._frames:  # it has stopped between two events
+        # If the run has paused between two events, say how many requests are in flight at that moment.
+        if past and past[-1][0] < now.at and not self._frames:
             past.append((now.at, Message("course.in-flight", count=self.playhead.tally.at(now)["in_flight"])))
         lines = [
             [Span(f"{show_time(at):>9}  ", MUTED), Span(say(text), "" if text is past[-1][1] else MUTED)]
@@ -131,7 +139,7 @@ class ScenarioPane(Vertical):
 
 
 class LabPane(Horizontal):
-    """The steps so far, beside the process as they have left it."""
+    """The steps taken so far, beside the process as they have left it."""
 
     def __init__(self, run: LevelRun) -> None:
         super().__init__(classes="pane")
@@ -143,7 +151,7 @@ class LabPane(Horizontal):
         yield from (self._steps, self._window)
 
     def show(self, run: LevelRun, until: Moment | None = None, *, asking: bool = False) -> None:
-        """While `asking`, the next step is in sight too."""
+        """Show the lab after the step `until`, or at its end. While `asking`, the next step is listed too."""
         self._run, self._done, self._asking = run, until.at if until else len(run.steps), asking
         process = ProcessTable(event for event in run.events if event.at <= self._done)[APP]
         self._threads.show(process, notes_on_threads(None if asking or not self._done else run.steps[self._done - 1]))
@@ -166,4 +174,5 @@ def pane_for(run: LevelRun, level: Level) -> ScenarioPane | LabPane:
 
 
 def size_of_setup(setup: Setup) -> float:
+    """How much work it is to run a setup, in the unit that `run_work` takes."""
     return LAB_STEP * len(setup.steps) if isinstance(setup, Lab) else size_of(setup)

@@ -23,7 +23,7 @@ class WalkthroughScreen(ChoosingScreen):
         return self._pane, self.choices
 
     def trace_to_replay(self) -> Trace | None:
-        """The replay would give away what is still to be predicted."""
+        """There is no replay until every prediction is made, since it would give the answers away."""
         return self._run.trace if len(self._results) == len(self._predictions) else None
 
     def on_mount(self) -> None:
@@ -49,7 +49,8 @@ class WalkthroughScreen(ChoosingScreen):
         self.tell(Remark(glyph("pass" if chosen == right else "fail"), verdict))
         self.offer("go-on", "replay")
         if len(self._results) == len(self._predictions):
-            self.record(solved=True)  # a wrong guess costs nothing, here as in a diagnosis
+            # A wrong prediction costs nothing: the level is solved once all are made.
+            self.record(solved=True)
 
     def action_go_on(self) -> None:
         if self.finished:

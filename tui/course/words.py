@@ -16,12 +16,12 @@ from sim.units import NEVER, SECOND
 from tui.text import catalogue, language, say
 from tui.text.labels import loss_counts, losses_line
 
-# Facts whose figure means something to a learner beside the goal.
+# A goal about one of these facts is shown with the run's own count beside it.
 _COUNTED = ("requests.", "jobs.")
 
 
 def prose(words: Prose) -> str:
-    """On one line, so that a teacher may break a long text anywhere."""
+    """A level's text in the current language. It is joined into one line, so a teacher may break it anywhere."""
     return " ".join((getattr(words, language()) or words.en or words.zh).split())
 
 
@@ -64,7 +64,7 @@ def goal_text(goal: Goal, trace: Trace | None) -> str:
 
 
 def checks_goal(level: Level) -> str:
-    """Empty for a level that asks nothing of the checks."""
+    """The goal that a level sets for the checks, or an empty string if it sets none."""
     if level.checks:
         return say("course.goal.named-checks", count=len(level.checks), first=level.checks[0])
     return say("course.goal.checks") if level.kind == "repair" and level.lab is None else ""

@@ -1,1 +1,4 @@
-"""The parts of the signal lab's screen, and a lab in print."""
+"""The signal lab, on screen and in print.
+
+Start with `screen`, which is made of `panels` and `threads`. `printing` prints a lab, and both use `words` and `marks`.
+"""

@@ -1,4 +1,4 @@
-"""The lab's keys, as its hints and its help list them. Each is named `lab.hint.<what>` or `lab.help.<what>`."""
+"""The lab's keys, for its hints and its help. The catalogue words them as `lab.hint.<what>` and `lab.help.<what>`."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""The glyphs of what a step can do."""
+"""The glyphs that show what a step did."""
 
 from sim.lab import Outcome
 from sim.lab.results import Returned
@@ -28,7 +28,8 @@ def marks_of(outcome: Outcome) -> list[Mark]:
     events = [each for each in outcome.events if (each.kind, each.signal) != (Kind.SIGNAL_DROPPED, "SIGCONT")]
     kinds = {Kind.SIGNAL_DROPPED if each.kind is Kind.SIGNAL_DISCARDED else each.kind for each in events}
     if kinds & {Kind.SIGNAL_TAKEN, Kind.PROCESS_EXITED}:
-        kinds.discard(Kind.SIGNAL_PENDING)  # only for an instant
+        # The signal was pending only for an instant.
+        kinds.discard(Kind.SIGNAL_PENDING)
     return [mark for kind, mark in EVENT_MARKS.items() if kind in kinds]
 
 

@@ -14,7 +14,7 @@ from tui.lab.marks import EVENT_MARKS, caveats_of, mark_of_return, marks_of
 from tui.lab.words import describe_handlers, describe_return, describe_step, lab_title
 from tui.text import say
 
-_ROOM_FOR_RULES = 24  # lines; with these, earlier steps keep their sentences
+_ROOM_FOR_RULES = 24  # A list with this many lines also shows the rule under each earlier step.
 
 
 class Panel(Canvas):
@@ -33,7 +33,7 @@ class Heading(Panel):
 
 
 class StepList(Panel):
-    """What a step did stays hidden until it is taken, so that one can guess first."""
+    """The list of steps. What a step did stays hidden until it is taken, so that the learner can guess first."""
 
     def draw(self, width: int, height: int) -> list[Line]:
         at, count = self.sandbox.at, len(self.sandbox.lab.steps) + 1
@@ -90,7 +90,7 @@ def _divider(heading: str, width: int) -> Line:
 
 
 def notes_on_threads(outcome: Outcome | None) -> dict[str, list[Line]]:
-    """What the step did on each thread."""
+    """The lines that say what a step did on each thread, by the thread's name."""
     notes: dict[str, list[Line]] = defaultdict(list)
     if outcome is None:
         return notes

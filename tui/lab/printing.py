@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from sim.real.lab.agreement import LabComparison
 
 _VERDICT_MARKS = {"same": MARKS["pass"], "differs": MARKS["fail"], "race": RACE, "not-compared": MARKS["untested"]}
-_PLAIN_FROM = 1_000  # steps; styling a longer lab would take more time than running it
+_PLAIN_FROM = 1_000  # From this many steps on there is no colour, which would take longer than the run.
 
 
 def print_list(labs: Iterable[Lab]) -> None:

@@ -32,7 +32,7 @@ _FIRST_SIGNALS = ("SIGTERM", "SIGINT", "SIGHUP", "SIGUSR1", "SIGCHLD", "SIGRTMIN
 
 
 class LabScreen(Screen[None]):
-    """Opens before the first step. Keys give orders to the picked thread, about the picked signal."""
+    """Shows a lab, starting before its first step. Keys add steps for the picked thread and the picked signal."""
 
     CSS_PATH: ClassVar[list[str | PurePath]] = ["screen.tcss", "../kit/choice.tcss"]
     AUTO_FOCUS = ""
@@ -114,7 +114,8 @@ class LabScreen(Screen[None]):
 
     def action_go(self, at: int) -> None:
         self.sandbox.go(at)
-        if outcome := self.sandbox.outcome:  # the thread that the step is about
+        # Pick the thread that the step was about.
+        if outcome := self.sandbox.outcome:
             self.thread = next((event.thread for event in reversed(outcome.events) if event.thread), self.thread)
         self.redraw()
 
@@ -199,6 +200,7 @@ class LabScreen(Screen[None]):
         self._drop_steps("leave", self.dismiss)
 
     def _drop_steps(self, way: Way, then: Then) -> None:
+        """Call `then`, which discards the present steps. If they are unsaved, ask the user first."""
         if self.sandbox.unsaved:
             ask_about_unsaved(self.app, say("lab.dialog.unsaved"), way, self.action_save, then)
         else:

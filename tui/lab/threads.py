@@ -18,14 +18,17 @@ _NOTHING = "–"
 
 
 class ThreadsView(Page):
-    """`notes` stand under the threads that they name. A click on a thread runs `screen.pick_thread(index)`."""
+    """The process and a table of its threads, each with its `notes` under it.
+
+    While a thread is picked, a click on any thread runs `screen.pick_thread(index)`.
+    """
 
     def __init__(self) -> None:
         super().__init__(self._write_all)
         self._process: ProcessState | None = None
         self._notes: Mapping[str, list[Line]] = {}
         self._picked = ""
-        self.rows: dict[str, int] = {}  # where each thread begins
+        self.rows: dict[str, int] = {}  # the line on which each thread begins
 
     def show(self, process: ProcessState, notes: Mapping[str, list[Line]] | None = None, picked: str = "") -> None:
         self._process, self._notes, self._picked = process, notes or {}, picked
@@ -101,7 +104,7 @@ def _column_widths(process: ProcessState, width: int) -> list[int]:
 
 
 def _row(mark: str, cells: list[tuple[str, str]], widths: list[int]) -> list[Line]:
-    """A cell that is too long goes on in further lines."""
+    """One row of the table. A cell that is too long is wrapped onto further lines."""
     columns = [wrap(text, width - 1) for (text, _), width in zip(cells, widths, strict=True)]
     lines = []
     for texts in zip_longest(*columns, fillvalue=""):

@@ -40,13 +40,13 @@ def describe_return(returned: Returned) -> str:
 
 
 def describe_handlers(signals: Iterable[Signal]) -> str:
-    """In the order in which they ran."""
+    """Word the handlers that ran on one thread, in the order in which each first ran."""
     runs = [short(signal) + (f" ×{count}" if count > 1 else "") for signal, count in Counter(signals).items()]
     return say("lab.seen.handled", signals=", ".join(runs))
 
 
 def describe_seen(seen: Seen) -> list[str]:
-    """All that a comparison looks at, one line for each."""
+    """One line for each thing that is compared between the model and real threads."""
     threads = dict.fromkeys(each.thread for each in seen.handled)
     handled = {name: [each.signal for each in seen.handled if each.thread == name] for name in threads}
     lines = [f"{name}: {describe_handlers(signals)}" for name, signals in handled.items()]

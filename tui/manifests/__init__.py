@@ -1,1 +1,1 @@
-"""The scenario that `gracelab import` drafts from manifests, in print."""
+"""The output of `gracelab import`: `printing` writes the drafted scenario as commented TOML."""

@@ -42,6 +42,7 @@ def which_exit_code(maker: QuestionMaker) -> Question:
 
 
 def _way_out(trace: Trace) -> str:
+    """The name of the explanation for how the process ended."""
     if trace.first(Kind.SHUTDOWN_BEGAN):
         return "too-slow" if trace.first(Kind.SIGKILL_SENT) else "cancelled" if trace.unserved else "drained"
     if trace.scenario.service.runtime != "plain":

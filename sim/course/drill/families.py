@@ -34,8 +34,8 @@ FAMILIES: dict[str, Callable[[QuestionMaker], Question]] = {
     "child-fate": work.child_fate,
     "forced-kill": work.forced_kill,
 }
-MOST_REVIEW = 0.4  # of all questions, so that new ones keep coming
-REST = 3  # other questions before a missed family comes back
+MOST_REVIEW = 0.4  # the largest chance that a question is a review, so that new ones keep coming
+REST = 3  # how many other questions come before a family can be reviewed
 
 
 def make_question(family: str, dice: Random) -> Question:
@@ -53,7 +53,7 @@ def deal(seed: int, families: Sequence[str] = tuple(FAMILIES)) -> Iterator[Quest
 
 
 class Drill:
-    """The seed's questions, with fresh ones from missed families put in between."""
+    """One learner's drill: the questions that the seed deals, mixed with reviews of families that were missed."""
 
     def __init__(self, seed: int, store: ProgressFile, families: Sequence[str] = tuple(FAMILIES)) -> None:
         self.seed, self.store, self._families = seed, store, families
@@ -82,5 +82,5 @@ class Drill:
 
 
 def _need(record: FamilyRecord) -> float:
-    """Squared, so that one old slip soon fades while a habit keeps coming back."""
+    """How much a family needs review. Its miss rate is squared, so one slip soon fades while a habit comes back."""
     return (record.misses / max(record.tries, record.misses, 1)) ** 2

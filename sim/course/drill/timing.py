@@ -1,4 +1,4 @@
-"""Questions about when: the kubelet's arithmetic, and how the parts of an exit add up."""
+"""Questions about times: the kubelet's arithmetic, and how the parts of a shutdown add up."""
 
 from math import ceil
 
@@ -78,7 +78,8 @@ def routing_stops(maker: QuestionMaker) -> Question:
     probe = {"routing.probe_period": period, "routing.probe_threshold": threshold, "seed": dice.randrange(10**6)}
     maker.settings |= probe | {"routing.propagation": lag, "traffic.api": {"rate": 2, "duration": 0}}
     trace = maker.simulate()
-    # The probes keep a beat of their own, which is in the trace only if they mattered.
+    # The model draws when the probes come. If the trace has no failed probe, their timing did not matter, and the
+    # question may state any.
     failed = trace.first(Kind.PROBE_FAILED)
     first = _next_tenth(failed) if failed else dice.randrange(1, 10 * period) / 10
     maker.state("probe", period=period, threshold=threshold, first=first)
@@ -103,7 +104,7 @@ def time_to_drain(maker: QuestionMaker) -> Question:
     stuck = {"children.count": 2, "children.exit_takes": "never", "service.flush": "never"}
     limits = {"children.wait_limit": wait, "service.flush_limit": limit}
     maker.state("worst-case", stuck | limits, wait=wait, flush=limit)
-    # Try each deadline, from the longest down, until one ends by itself.
+    # Try each drain deadline, from the longest down, until the app exits before it is killed.
     for deadline in range(grace - hook, 0, -1):
         maker.settings["service.drain_deadline"] = deadline
         if not (trace := maker.simulate()).first(Kind.SIGKILL_SENT):

@@ -36,7 +36,7 @@ def late_request(maker: QuestionMaker) -> Question:
     arrivals = {"rate": 4, "duration": 0.1, "connection": "direct" if direct else "new"}
     maker.settings |= {"traffic.api": arrivals, "seed": dice.randrange(10**6)}
     trace = maker.simulate()
-    # One that is clear of the cut-off, so that rounding its time hides nothing.
+    # Pick a request well away from the moment when admission closes, since the question rounds its time.
     clear = [each for each in trace.requests if 0 < each.sent_at < 8 * SECOND]
     request = dice.choice([each for each in clear if abs(each.sent_at / SECOND - serves) > 0.2])
     maker.state("direct-get" if direct else "proxied-get", at=round(request.sent_at / SECOND, 1))
@@ -65,6 +65,7 @@ def job_fate(maker: QuestionMaker) -> Question:
 
 
 def _way_back(trace: Trace) -> str:
+    """The name of the explanation for a job that was redelivered."""
     if trace.first(Kind.JOB_EFFECT_SKIPPED):
         return "skipped"
     return "released" if trace.first(Kind.JOB_RELEASED) else "lapsed"
@@ -88,7 +89,7 @@ def child_fate(maker: QuestionMaker) -> Question:
     return maker.one_of(["reaped", "zombie", "by-app", "by-kernel"], end, maker.says(f"why.{rule}"), trace)
 
 
-# What the app logs, in the order of a whole exit, and what it means if that line is the one that never came.
+# The app's log lines in the order of a complete shutdown. Each has the cause to blame if it is the first one missing.
 _LOG = {
     Kind.SHUTDOWN_BEGAN: "no-signal",
     Kind.DRAINED: "slow-drain",

@@ -1,4 +1,4 @@
-"""One seed's case: what the interviewer says, what they keep back, and a design that answers it."""
+"""The case for one seed: what the interviewer says, what they keep back, and a design that solves it."""
 
 from collections.abc import Mapping
 from random import Random
@@ -14,9 +14,10 @@ Design = Mapping[str, Any]  # dotted keys, as `--set` takes them
 
 UPLOADS, EXPORTS, STREAMS = 10, 5, 8
 ANNOUNCING = 2  # seconds of `Connection: close` that empty the proxies' pools
-SPARE = 1  # the model answer adds this to each figure that it was told
+SPARE = 1  # the seconds of margin that the model design leaves at each step
 
-# The settings that the candidate decides, each with what the inherited code may have. All else is the case's.
+# The settings that the candidate decides, each with the values that the inherited code may start with. The case fixes
+# every other setting.
 INHERITED: dict[str, list[Any]] = {
     "pod.entrypoint": ["script", "shell-dash", "init-script", "exec"],
     "service.graceful_signal": ["SIGTERM"],
@@ -54,14 +55,14 @@ _CONNECTIONS: dict[str, Design] = {
 
 
 class Case(NamedTuple):
-    """Times are whole seconds."""
+    """The facts about the pod that the interview is about. Times are in whole seconds."""
 
     seed: int
-    # Said in the question
+    # The question states these.
     grace: int
     in_flight: int
     children: int
-    # Said only when asked
+    # The interviewer gives these only when asked.
     stop_signal: str
     hook: int
     connections: str
@@ -108,7 +109,7 @@ class Case(NamedTuple):
         return change(Scenario(), {**world, **_CONNECTIONS[self.connections], **_RUNTIMES[self.runtime], **design})
 
     def choices(self, design: Design) -> list[Setting]:
-        """The candidate's settings, and none of those that would give a hidden fact away."""
+        """The settings that the candidate decides. The others are left out, since they would give hidden facts away."""
         known = settings(self.scenario({**self.starting_design(), **design}))
         return [known[key] for key in INHERITED]
 

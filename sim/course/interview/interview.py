@@ -1,4 +1,4 @@
-"""One candidate's way through a case: what they asked, designed and answered, and how long they have left."""
+"""One candidate's interview: what they asked, designed and answered, and how much time they have left."""
 
 import time
 from collections.abc import Callable
@@ -10,12 +10,12 @@ from sim.course.interview.case import Design, draw_case
 from sim.course.interview.proofs import Proof, prove
 from sim.message import Message
 
-# They sound like questions, and no answer to them would change the design.
+# The candidate is offered these too, but no answer to them would change the design.
 POOR_QUESTIONS = ("cloud", "more-grace", "catch-sigkill", "assume", "replicas", "log-format", "cpu")
 QUESTIONS_ALLOWED = 10
 USUAL_MINUTES = 20
 
-# Each follow-up is put in words, and then as a case from this drill family, which the model can judge.
+# The model cannot judge an answer in words. So each follow-up is also put as a question from this drill family.
 FOLLOW_UPS = {
     "handler": "handler-safety",
     "thread": "which-thread",
@@ -36,17 +36,17 @@ class Interview:
         self.on_offer = [*self.case.facts(), *POOR_QUESTIONS]
         Random(f"offer/{seed}").shuffle(self.on_offer)
         self.asked: list[str] = []
-        self.asked_first: list[str] = []  # before the design was first run
+        self.asked_first: list[str] = []  # the topics asked before the design was first run
         self.design: Design = self.case.starting_design()
-        self.runs: list[dict[str, Proof]] = []
-        self.followed_up: dict[str, bool] = {}
-        self.said: set[str] = set()
+        self.runs: list[dict[str, Proof]] = []  # the proofs from each run of the design
+        self.followed_up: dict[str, bool] = {}  # whether each follow-up was answered rightly
+        self.said: set[str] = set()  # the points that the candidate ticked as spoken
 
     def begin(self) -> None:
         self._began_at = self._clock()
 
     def end(self) -> None:
-        """The design is judged as it stands, whether or not the candidate came to run it."""
+        """Stop the clock and run the design as it stands, whether or not the candidate has run it."""
         self._ended_at = self._clock()
         self.run_design()
 
@@ -74,7 +74,7 @@ class Interview:
                 self.asked_first.append(topic)
 
     def reply(self, topic: str) -> Message | None:
-        """What the interviewer said, if they were asked."""
+        """The interviewer's reply on a topic, or None if the candidate has not asked about it."""
         if topic not in self.asked:
             return None
         return self.case.facts().get(topic) or Message(f"interview.brush-off.{topic}")
@@ -83,7 +83,7 @@ class Interview:
         return {topic: fact for topic, fact in self.case.facts().items() if topic in self.asked}
 
     def decide(self, key: str, written: object) -> None:
-        """Raises an InputError, and changes nothing, if the pod cannot have that value."""
+        """Change one setting of the design. A value that the pod cannot have raises InputError and changes nothing."""
         design = {**self.design, key: written}
         self.case.scenario(design)
         self.design = design

@@ -1,4 +1,4 @@
-"""What a strong candidate would say about one case, in its two lengths."""
+"""What a strong candidate would say about one case, as a short answer and as a full one."""
 
 from functools import lru_cache
 
@@ -8,7 +8,7 @@ from sim.message import Message
 from sim.trace.events import POD, Kind
 from sim.units import show_time
 
-# What the 30-second answer should hold. Only the candidate can tell whether they said it.
+# The points that the 30-second answer should make. Only the candidate can tell whether they made them.
 SPOKEN_POINTS = ("arrives", "handler", "admission", "drain", "jobs", "children", "budget", "proof")
 
 
@@ -17,7 +17,8 @@ def short_answer(case: Case) -> Message:
     return Message("interview.answer.short", signal=case.stop_signal, deadline=deadline, grace=case.grace)
 
 
-@lru_cache(maxsize=1)  # a screen asks again for each layout
+# This runs the model, and a screen asks for it again each time that it lays out the page.
+@lru_cache(maxsize=1)
 def full_answer(case: Case) -> dict[str, Message]:
     """A paragraph for each part of the exit. The last one quotes the model's run of the design."""
     design = case.model_design()

@@ -1,4 +1,8 @@
-"""The seven proofs. Each reads one or more trials: runs of the design in which something more is done to the pod."""
+"""The seven proofs that a design shuts down safely.
+
+The design is run in several trials. One is a plain rollout, and each of the others adds a hazard, such as a second
+signal. A proof is a list of observations on those trials, and it passes only if they all do.
+"""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,6 +21,8 @@ Trials = dict[str, Trace]
 
 
 class Observation(NamedTuple):
+    """One thing that a proof looked for in one trial."""
+
     trial: str
     passed: bool
     evidence: Message
@@ -25,7 +31,7 @@ class Observation(NamedTuple):
 class Proof(NamedTuple):
     name: str
     observations: list[Observation]
-    run: Trace  # the trial of the deciding observation
+    run: Trace  # the trial in which the deciding observation was made
 
     @property
     def passed(self) -> bool:
@@ -33,7 +39,7 @@ class Proof(NamedTuple):
 
 
 def _trials(case: Case) -> dict[str, Design]:
-    """Races are forced: the signal lands at the worst instant, not by luck."""
+    """The settings that each trial changes. A race is not left to luck: the signal is sent at the worst instant."""
     return {
         "rollout": {},
         "lock-held": {"service.lock_taken_at": case.hook},
@@ -53,12 +59,12 @@ def prove(case: Case, design: Design) -> dict[str, Proof]:
 
 
 def deciding(observations: list[Observation]) -> Observation:
-    """The first that failed, or else the first."""
+    """The observation that decides a proof: the first that failed, or the first of all if none did."""
     return min(observations, key=lambda observation: observation.passed)
 
 
 def _check(trials: Trials, trial: str, name: str) -> Observation:
-    """A proof needs evidence, so `untested` is not enough."""
+    """One of the usual checks as an observation. A proof needs evidence, so an untested check does not pass."""
     check = CHECKS[name](trials[trial])
     return Observation(trial, check.verdict == "pass", check.evidence)
 

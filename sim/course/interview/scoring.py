@@ -1,4 +1,4 @@
-"""A score for each of the five things that an interviewer listens for. Speech is no part of it."""
+"""A score for each of the five things that an interviewer listens for. The spoken answer does not count."""
 
 from collections.abc import Iterable
 from itertools import zip_longest
@@ -8,12 +8,12 @@ from sim.course.catalogue import levels_for
 from sim.course.interview.interview import Interview
 from sim.course.progress import ProgressFile
 
-# A question asked, a proof passed or a follow-up answered, and what each is worth.
+# What each kind of item is worth: a question asked, a proof passed, a rule kept, and a follow-up answered.
 WORTH = {"ask": 1, "proof": 2, "rule": 2, "follow-up": 2}
-AFTER_THE_FIRST_RUN = 0.5
+AFTER_THE_FIRST_RUN = 0.5  # the credit for what was asked or put right only after the design was first run
 MOST_LEVELS = 5
 
-# The items are topics of the course, so each that is missed leads to a level.
+# Each item is a topic of the course, so an item that was missed leads to a level that teaches it.
 LISTENS_FOR = {
     "semantics": ["proof.second-signal", "follow-up.thread", "follow-up.term-and-kill"],
     "arrival": ["ask.who-signals", "ask.who-spends", "proof.real-tree", "follow-up.pre-stop"],
@@ -42,10 +42,10 @@ def conclude(interview: Interview, store: ProgressFile) -> None:
 
 
 def levels_to_revisit(interview: Interview) -> dict[str, str]:
-    """The name of the best level for each item missed, with that item.
+    """The names of a few levels to revisit, each with the missed item that it teaches best.
 
-    What is still wrong comes before what was put right later. The kinds of item take turns, and within a kind the
-    five things do, the weakest first.
+    Items that are still wrong come before those that were put right later. So that the short list is varied, the kinds
+    of item take turns. Within a kind the five scores take turns, starting with the weakest.
     """
     weakest_first = sorted(scores(interview).values(), key=lambda score: score.percent)
     missed = _in_turns(score.missed for score in weakest_first)
@@ -69,6 +69,7 @@ def _score(interview: Interview, items: list[str]) -> Score:
 
 
 def _credit(interview: Interview, item: str) -> float:
+    """The share of its worth that an item earned, from 0 to 1."""
     kind, _, name = item.partition(".")
     if kind == "follow-up":
         return interview.followed_up.get(name, False)
@@ -81,7 +82,7 @@ def _credit(interview: Interview, item: str) -> float:
 
 def _passed(interview: Interview, run: int, name: str) -> bool:
     proofs = interview.runs[run]
-    # The first proof shows two things: the signal arrives, and the handler stands its worst instant.
+    # The first proof is scored as two items: the signal arrives, and the handler is safe while the lock is held.
     arrives, stands_the_lock = proofs["real-tree"].observations
     if name in ("real-tree", "handler"):
         return (arrives if name == "real-tree" else stands_the_lock).passed

@@ -1,4 +1,4 @@
-"""What a cell says: a number as some country writes it, perhaps with a unit."""
+"""Reading one cell: a number with a decimal point or a decimal comma, perhaps with a unit."""
 
 import re
 
@@ -19,7 +19,7 @@ LONGEST_CELL = 60
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
 _FIGURE = r"[\d.,](?:[\d.,'’\s]*\d)?(?:e[-+]?\d{1,3})?\.?"
 _PART = re.compile(rf"({_FIGURE})\s*({_UNIT})\s*")
-# h:mm:ss, or a spreadsheet's mm:ss.0. A bare 01:30 may be either.
+# A clock time is h:mm:ss, or a spreadsheet's mm:ss.0. A bare 01:30 is not matched, as it may be hours or minutes.
 _CLOCK = re.compile(r"(?:(\d+):|(?=.*[.,]))([0-5]?\d):([0-5]\d(?:[.,]\d+)?)")
 _NUMERIC = re.compile(rf"[-−+<>~(]?\s*(?:{_FIGURE}|(?:{_PART.pattern})+)\)?|\d+:\d\d")
 _NUMBER = {
@@ -40,12 +40,15 @@ def is_numeric(cell: str) -> bool:
 
 
 def is_bare(cell: str) -> bool:
-    """Whether a numeric cell leaves its unit unsaid."""
+    """Whether a numeric cell has no unit of its own."""
     return ":" not in cell and not cell[-1].isalpha()
 
 
 def read_cell(cell: str, decimal: str, unit: float) -> float | None:
-    """Microseconds, or None if the cell is no duration with this decimal mark. Its own unit comes before `unit`."""
+    """The cell's duration in microseconds, or None if it is no duration with this decimal mark.
+
+    `unit` is used only if the cell has no unit of its own.
+    """
     if len(cell) > LONGEST_CELL:
         return None
     if (number := _number(cell := cell.casefold(), decimal)) is not None:
@@ -67,7 +70,7 @@ def _number(text: str, decimal: str) -> float | None:
 
 
 def split_heading(heading: str) -> tuple[str, str]:
-    """The name and the unit in `time (ms)`, `time_ms` or `timeMs`."""
+    """Split a heading such as `time (ms)`, `time_ms` or `timeMs` into its name and its unit, which may be empty."""
     words = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", heading[-200:]).casefold()
     if found := _BRACKETED.fullmatch(words):
         return found[1], found[2]

@@ -1,5 +1,10 @@
 """Finding the durations among the titles, separators and other columns of a file.
 
+The layout is judged from the top of the file: first the separator, then the first row with figures, and the row above
+that is the header. The rest of the file must keep to this layout. A row that does not is an error and is not skipped,
+since skipping could drop just the slow requests that matter most. Only comments, repeated headers and cells that say
+"not measured" are passed over.
+
 A scenario may name any file, so errors show line numbers and the headings above numbers, and no other text.
 """
 
@@ -16,12 +21,13 @@ from sim.errors import InputError
 from sim.reading.names import plain, quote
 from sim.scenario.latency.cells import is_numeric, split_heading
 
-TOP = 200  # the lines from which the layout is judged
+TOP = 200  # The layout is judged from this many lines at the top.
 ONE_COLUMN = "\x1f"  # a separator that no file uses
 _SEPARATORS = (ONE_COLUMN, "\t", ";", "|", ",", " ")
 _NOT_MEASURED = frozenset({"", "-", "na", "n/a", "#n/a", "nan", "null", "none"})
 _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#{3,12}")
-_SPOILT = re.compile(  # "about 120" and "120*" too, but not "March 2024"
+# A cell that was meant as a measurement but is no figure: "timeout", "about 120" or "120*", but not "March 2024".
+_SPOILT = re.compile(
     rf"(?i)-?inf(?:inity)?|∞|timeout|{_SHEET_ERROR.pattern}|(?:[a-z.]{{1,8}} (?!20\d\d$))?\d[\d.,]*[a-z*?+]{{0,2}}"
     r"|\d[\w.,+*?]{1,5}"
 )
@@ -49,13 +55,14 @@ class Column(NamedTuple):
 
 
 def rows(lines: list[str], separator: str) -> Iterator[Row]:
-    """Those that hold something, without their empty cells at the end."""
+    """The rows that are not blank, each without the empty cells at its end."""
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     first = last = 0
     try:
         for cells in reader:
             first, last = last + 1, reader.line_num
-            if first < last:  # a stray quote must not swallow the rows after it
+            # A row that spans lines is read again strictly, so that a stray quote cannot swallow the rows after it.
+            if first < last:
                 list(csv.reader(lines[first - 1 : last], delimiter=separator, skipinitialspace=True, strict=True))
             cells = [(cell if cell.isascii() else normalize("NFKC", cell)).strip() for cell in cells]
             while cells and not cells[-1]:
@@ -68,7 +75,7 @@ def rows(lines: list[str], separator: str) -> Iterator[Row]:
 
 
 def find_column(lines: list[str], wanted: str | int | None) -> Column:
-    """The column with a name, or a number from 1, or else the only one that holds figures."""
+    """Find the column that `wanted` names or numbers from 1. With None, find the only one that holds figures."""
     if isinstance(wanted, str) and (named := _by_name(lines, wanted)):
         return named
     if isinstance(wanted, str) and re.fullmatch(r"[1-9]\d{0,2}", wanted):
@@ -88,12 +95,13 @@ def find_column(lines: list[str], wanted: str | int | None) -> Column:
     if wanted is None and _is_something_else(header, filled[0]):
         raise InputError("error.latency.not-durations", known=known)
     if separator != ONE_COLUMN and len(header.cells) < 2:
-        header = Row(header.line, [])  # that was a title
+        # One cell above a table is a title, and not a header.
+        header = Row(header.line, [])
     return Column(separator, header, wanted - 1 if wanted else filled[0])
 
 
 def _is_something_else(header: Row, index: int) -> bool:
-    """If the durations cannot be read, a status code must not take their place."""
+    """Whether the header shows that the only column with figures holds something else, such as status codes."""
     timed = [bool(_ABOUT_TIME.search(cell) or split_heading(cell)[1]) for cell in header.cells]
     is_timed = index < len(timed) and timed[index]
     return len(timed) > 1 and not is_timed and (any(timed) or bool(_ABOUT_OTHER.fullmatch(header.cell(index))))
@@ -104,7 +112,7 @@ def _label(header: Row, index: int) -> str:
 
 
 def _first_with_figures(top: list[Row]) -> int | None:
-    """Where the titles end. A first measurement that is missing or spoilt must not pass for one more title."""
+    """The index of the first row of measurements. One that is missing or spoilt must not pass for a title."""
     start = next((n for n, row in enumerate(top) if not _is_comment(row) and any(map(is_numeric, row.cells))), None)
     while start and not _is_comment(top[start - 1]) and _stands_for_figure(top[start - 1], top[start]):
         start -= 1
@@ -112,6 +120,7 @@ def _first_with_figures(top: list[Row]) -> int | None:
 
 
 def _stands_for_figure(row: Row, below: Row) -> bool:
+    """Whether `row` has a missing or spoilt measurement wherever the row below it has a figure."""
     above = [row.cell(index) for index, cell in enumerate(below.cells) if is_numeric(cell) or _SPOILT.fullmatch(cell)]
     return bool(above) and all(cell.casefold() in _NOT_MEASURED - {""} or _SPOILT.fullmatch(cell) for cell in above)
 
@@ -122,11 +131,15 @@ def _is_comment(row: Row) -> bool:
 
 
 def _by_name(lines: list[str], name: str) -> Column | None:
-    """A title may hold the name too. The header is the last line with it before the first figure."""
+    """Find a column by its heading, trying each separator.
+
+    A title may hold the name too, so the header is the last line with the name before the first figure.
+    """
     found = []
     for rank, separator in enumerate(_SEPARATORS):
         column = None
-        with suppress(InputError):  # quotes need not make sense with a wrong separator
+        # With a wrong separator the quotes may not pair up, which is no fault of the file.
+        with suppress(InputError):
             for row in islice(rows(lines, separator), TOP):
                 if column and is_numeric(row.cell(column.position)):
                     found.append((row.line, -column.header.line, rank, column))
@@ -150,7 +163,10 @@ def _position(row: Row, name: str) -> int | None:
 
 
 def _separator(lines: list[str], several: bool) -> str:
-    """The first separator that splits most rows. A comma may be a decimal mark instead."""
+    """Guess the separator. `several` says that the file is known to have more than one column.
+
+    A tab, a semicolon or a bar wins if most lines have it. A comma needs more evidence, since it may be a decimal mark.
+    """
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines[:TOP] if line.strip() and not line.startswith("#")]
     for separator in "\t;|":
         if 2 * sum(separator in line for line in unquoted) > len(unquoted):

@@ -1,7 +1,7 @@
 """Text that an encoding has garbled, as when `µs` from cp1252 is read as the Chinese `祍`.
 
 A garbled cell among the figures is an error anyway. But a garbled heading would pass for one with no unit, a garbled
-first figure for a title, and a garbled total for a measurement. The durations would then be wrong without a word.
+first figure for a title, and a garbled total for a measurement. The durations would then be wrong, with no error.
 """
 
 import re
@@ -13,7 +13,8 @@ from sim.reading.files import LEGACY_ENCODINGS
 from sim.scenario.latency.cells import UNITS
 from sim.scenario.latency.columns import CHINESE_SUMMARY, TOP, Column
 
-# GBK takes two bytes for a character, so it also swallows the plain character after one that is not ASCII.
+# The text that affects how a file is read, and that a wrong encoding can hide. GBK takes two bytes for a character, so
+# it also swallows the ASCII character that follows one that is not ASCII.
 _MEANINGFUL = re.compile(
     rf"""
       {"|".join(name for name in UNITS if not name.islower())}  # the Chinese units, which have no case
@@ -30,9 +31,10 @@ _LOST_UNIT = re.compile(r"[?\ufffd]s(?:ec)?[)\]]?$|[(\[](?:\?\?|\ufffd+)[)\]]$")
 
 
 def refuse_garbled_lines(lines: list[str]) -> None:
-    """A line is garbled if more of its meaning shows when a mix-up of two encodings is undone."""
+    """Refuse a line that shows more units, totals or figures once a mix-up of two encodings is undone."""
     doubtful = [number for number, line in enumerate(lines, 1) if not line.isascii()]
-    for number in doubtful[:TOP] + doubtful[-TOP:]:  # headings stand at the top, and totals at the end
+    # Only the two ends of the file are looked at, since headings stand at the top and totals at the bottom.
+    for number in doubtful[:TOP] + doubtful[-TOP:]:
         line = lines[number - 1]
         shown = len(_MEANINGFUL.findall(line))
         if any(len(_MEANINGFUL.findall(text)) > shown for text in _with_mix_ups_undone(line)):

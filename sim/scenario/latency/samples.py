@@ -20,7 +20,8 @@ from sim.scenario.latency.columns import ONE_COLUMN, Column, find_column, read_c
 from sim.scenario.latency.garbling import refuse_garbled_lines, refuse_lost_unit
 
 MAX_BYTES = 50 * MEGABYTE
-MAX_LINES = 2 * MAX_SAMPLES + 1000  # some programs leave an empty line after each row
+# Some programs leave an empty line after each row.
+MAX_LINES = 2 * MAX_SAMPLES + 1000
 MAX_LINE_LENGTH = 20_000
 
 Cells = dict[str, int]  # each different text, and the first line that has it
@@ -62,7 +63,8 @@ def parse_samples(text: str, source: LatencyFile) -> Samples:
     refuse_lost_unit(column)
     found = list(islice(read_column(lines, column), MAX_SAMPLES + 2))
     heading = column.header.cell(column.position)
-    if found and not split_heading(found[0][1])[0]:  # a row of units below the names
+    # The first cell may be a unit alone, in a row of units below the names.
+    if found and not split_heading(found[0][1])[0]:
         heading = found.pop(0)[1]
     if not 0 < len(found) <= MAX_SAMPLES:
         raise InputError("error.latency.count", limit=MAX_SAMPLES)
@@ -83,13 +85,14 @@ def _lines(text: str) -> list[str]:
     lines = list(islice(io.StringIO(text, newline=None), MAX_LINES + 1))
     if len(lines) > MAX_LINES or max(map(len, lines), default=0) > MAX_LINE_LENGTH:
         raise InputError("error.latency.too-large", lines=MAX_LINES, length=MAX_LINE_LENGTH)
-    if lines and lines[0].lower().startswith("sep="):  # a hint for Excel, and no header
+    # A first line such as `sep=;` is a hint for Excel, and not a header.
+    if lines and lines[0].lower().startswith("sep="):
         lines[0] = "\n"
     return lines
 
 
 def _refuse_pairs(cells: Cells, column: Column, lines: list[str]) -> None:
-    """`1,120` and `2,95` may be two columns, unless a header shows that there is one."""
+    """Refuse rows such as `1,120` and `2,95`, which may be one column or two, unless a header settles it."""
     heading = column.header.cell(0)
     gaps = " " * (" " in heading) if heading else ", "
     if column.separator != ONE_COLUMN or not gaps:
@@ -100,7 +103,7 @@ def _refuse_pairs(cells: Cells, column: Column, lines: list[str]) -> None:
 
 
 def _unit(cells: Cells, stated: str, heading: str) -> float:
-    """Microseconds in a figure that has no unit of its own."""
+    """How many microseconds a figure of 1 stands for, in a cell that has no unit of its own."""
     headed = split_heading(heading)[1]
     if stated and headed and UNITS[stated] != UNITS[headed]:
         raise InputError("error.latency.units-differ", headed=headed, stated=stated)
@@ -110,7 +113,7 @@ def _unit(cells: Cells, stated: str, heading: str) -> float:
 
 
 def _times(cells: Cells, unit: float, decimal: str, separator: str) -> dict[str, int]:
-    """One decimal mark holds for the whole column, so `0,5` settles what `1,234` means."""
+    """The microseconds for each cell. One decimal mark holds for the whole column, so `0,5` settles what `1,234` is."""
     readings = [_reading(cells, mark, unit) for mark in decimal or ".,"]
     best = max(readings, key=len)
     if len(best) < len(cells):
@@ -135,7 +138,10 @@ def _reading(cells: Cells, decimal: str, unit: float) -> dict[str, float]:
 
 
 def _has_points(cells: Cells, separator: str) -> bool:
-    """Programs print three decimals on every row, and countries that write 1.234 for 1234 separate with `;`."""
+    """Whether the point in cells such as `1.234` can safely be taken for a decimal point.
+
+    Programs print decimals on every row, and countries that write 1.234 for 1234 separate their columns with `;`.
+    """
     if separator == ";" or any("," in cell for cell in cells):
         return False
     return separator == "," or all("." in cell for cell in cells)

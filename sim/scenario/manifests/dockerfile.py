@@ -1,4 +1,4 @@
-"""What the last stage of a Dockerfile starts, and how it wants to be stopped."""
+"""Reading a Dockerfile for the command that its last stage starts, and for its stop signal."""
 
 import io
 import json
@@ -24,7 +24,7 @@ class Image(Struct, frozen=True):
     stop_signal: str = ""
     shell: tuple[str, ...] = ("/bin/sh", "-c")
     variables: dict[str, str] = {}
-    inherits_cmd: bool = False
+    inherits_cmd: bool = False  # Docker drops a CMD from the base image when a stage sets its own ENTRYPOINT.
 
 
 def is_dockerfile(text: str) -> bool:
@@ -37,7 +37,8 @@ def read_dockerfile(text: str) -> Image:
     name, image, arguments = "", Image(), None
     for instruction, value in _instructions(text):
         if instruction == "FROM":
-            arguments = image.variables if arguments is None else arguments  # the ARGs above the first FROM
+            # A FROM line can use only the ARGs above the first FROM.
+            arguments = image.variables if arguments is None else arguments
             base, *alias = [word for word in expand(value, arguments).lower().split() if word[:2] != "--"] or [""]
             stages[name] = image
             name, image = "".join(alias[1:]), replace(stages.get(base, Image()), inherits_cmd=True)
@@ -68,7 +69,7 @@ def _apply(image: Image, instruction: str, value: str, arguments: dict[str, str]
 
 
 def _command(value: str, image: Image) -> tuple[str, ...]:
-    """Anything but a JSON array of strings goes to a shell, even an array with single quotes."""
+    """The words of a command. Docker gives anything but a JSON array of strings to a shell, even `['a', 'b']`."""
     with suppress(ValueError, RecursionError):
         if isinstance(words := json.loads(value), list) and all(isinstance(word, str) for word in words):
             return tuple(words) if any(words) else ()
@@ -83,7 +84,10 @@ def _instructions(text: str) -> list[tuple[str, str]]:
 
 
 def _without_heredocs(lines: list[str]) -> Iterator[str]:
-    """The library would take a script's `from x import y` for a FROM, and end an instruction at an empty line."""
+    """Leave out the bodies of here-documents, and empty lines.
+
+    The parser would take a script's `from x import y` for a FROM, and would end an instruction at an empty line.
+    """
     ends: list[str] = []
     continued = False
     for line in filter(None, map(str.rstrip, lines)):

@@ -1,4 +1,8 @@
-"""YAML and JSON text to plain data, within limits. Scalars stay text until a field asks for a number."""
+"""Turning YAML or JSON text into plain data, within limits on its size.
+
+Scalars stay text until a field asks for a number, so that YAML cannot turn a command's `no` or `010` into something
+else.
+"""
 
 import json
 import re
@@ -11,7 +15,7 @@ from sim.reading.names import quote
 
 MAX_DOCUMENTS = 5_000
 MAX_DEPTH = 100
-MAX_VALUES = 300_000  # an alias counts for all that it stands for
+MAX_VALUES = 300_000  # An alias counts as all the values that it stands for.
 
 HELM = re.compile(r"\{\{[^{}]{0,200}?(?:\.(?:Values|Release|Chart)\b|\b(?:include|template|tpl) )")
 # Charts often repeat a label, which does no harm. Repeating one of these would hide a part of the pod.
@@ -29,7 +33,8 @@ class _Loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader)):  # type: ignore[mi
     }
 
     def flatten_mapping(self, node: yaml.MappingNode) -> None:
-        # A mapping is flattened again for each alias to it, and by then holds the keys that it overrides.
+        # Each mapping is checked only once. PyYAML flattens it again for each alias to it, and by then it also holds
+        # the merged keys that it overrides, which would look like repeats.
         if not hasattr(node, "checked"):
             node.checked = True  # type: ignore[attr-defined]
             _refuse_repeats([key for key, _ in node.value if isinstance(key, yaml.ScalarNode)])
@@ -45,6 +50,7 @@ def _refuse_repeats(keys: list[yaml.ScalarNode]) -> None:
 
 
 def unrendered() -> InputError:
+    """The error for a Helm template that has not been rendered."""
     return InputError("error.import.helm-template")
 
 
@@ -53,7 +59,8 @@ def read_documents(text: str) -> list[Any]:
         if text.count(",") + text.count("[") < MAX_VALUES:
             return [json.loads(text, parse_int=str, parse_float=str)]
     except (ValueError, RecursionError):
-        pass  # then it is YAML, which also words the errors of broken JSON
+        # The text is read as YAML instead. If it is broken JSON, the YAML parser reports where.
+        pass
     try:
         _check_size(text)
         return list(yaml.load_all(text, _Loader))
@@ -68,7 +75,7 @@ def _explained(error: yaml.YAMLError, text: str) -> InputError:
         return InputError("error.import.control-characters")
     mark = getattr(error, "problem_mark", None)
     line = mark.line + 1 if mark else 1
-    # A page that the text was copied from leaves these, and nobody can see them.
+    # Text that was copied from a web page often has tabs or no-break spaces, which nobody can see.
     if re.search(r"(?m)^ *\t|\xa0", "\n".join(text.split("\n", line)[max(line - 2, 0) : line])):
         return InputError("error.import.tabs", line=line)
     reason = str(getattr(error, "problem", error))[:200]
@@ -76,7 +83,7 @@ def _explained(error: yaml.YAMLError, text: str) -> InputError:
 
 
 def _check_size(text: str) -> None:
-    """Count before building anything: ten lines of aliases can stand for a billion values."""
+    """Count the values before building any, since ten lines of aliases can stand for a billion values."""
     documents = values = 0
     sizes: dict[str | None, int] = {}
     inside: list[tuple[str | None, int]] = []

@@ -1,4 +1,9 @@
-"""The scenario for one container: each setting with where it came from."""
+"""The draft of a scenario for one container, in which each setting says where its value came from.
+
+A value is *read* if the files settle it, and *assumed* if they say nothing about it. It is *guessed* if they mention it
+but do not settle it, as with a hook that runs a script. The user must check a guess, so a guess is never marked as
+read.
+"""
 
 import re
 import shlex
@@ -25,7 +30,6 @@ _PROXY = re.compile("proxy|envoy|istio|linkerd|bouncer")
 class Entry(NamedTuple):
     key: str
     value: Any  # as `--set` takes it
-    # A guess is an assumption about something that the files mention but do not settle: the user must look at it.
     origin: Literal["read", "assumed", "guessed"]
     note: Message
 
@@ -85,7 +89,7 @@ def _entries(pod: PodSpec | None, container: Container, image: Image) -> Iterato
         yield from _sidecar(pod, container, grace)
 
 
-# No manifest tells these.
+# No manifest says anything about these settings, so they get typical values.
 _UNSEEN = {
     "routing.proxies": 3,
     "routing.propagation": {"min": "1s", "max": "5s"},
@@ -146,7 +150,11 @@ def _entrypoint(container: Container, image: Image) -> Entry:
 
 
 def _sidecar(pod: PodSpec, app: Container, grace: Micros) -> Iterator[Entry]:
-    """A scenario has one sidecar: a proxy if there is one, and an ordinary container first, as it stops sooner."""
+    """The settings for the sidecar, of which a scenario has only one.
+
+    A container that looks like a proxy is preferred. After that an ordinary container comes before a native sidecar,
+    since it is stopped sooner.
+    """
     others = [*(each for each in pod.containers if each is not app), *pod.native_sidecars]
     if not others:
         return
@@ -162,6 +170,6 @@ def _sidecar(pod: PodSpec, app: Container, grace: Micros) -> Iterator[Entry]:
 
 
 def _short(text: str) -> str:
-    """One line of a file's text."""
+    """Text from a file, made into one short, printable line."""
     line = printable(" ".join(text.split()))
     return line if len(line) <= 100 else line[:97] + "..."

@@ -1,4 +1,9 @@
-"""Who stands between the stop signal and the app, judged from the container's command line."""
+"""Which process stands between the stop signal and the app, judged from the container's command line.
+
+Wrappers are peeled off one at a time: an init, a launcher such as npm, or a shell. Where the command line does not
+settle the matter, as with a script whose text is not at hand, the judgement names its doubt and assumes the entry point
+that loses the signal.
+"""
 
 from collections.abc import Sequence
 from itertools import dropwhile
@@ -18,7 +23,7 @@ _MOST_WRAPPERS = 8
 
 class Judgement(NamedTuple):
     entrypoint: Entrypoint
-    doubt: str = ""  # why this is only an assumption; where in doubt, it is the one that loses the signal
+    doubt: str = ""  # why this is only a guess, or empty if the command line settles it
 
 
 def command_line(container: Container, image: Image) -> tuple[str, ...]:
@@ -50,8 +55,9 @@ def _under_init(words: list[str], depth: int) -> Judgement:
     if inner.entrypoint in (*_DIRECT, "init"):
         return Judgement("init", inner.doubt)
     if inner.entrypoint not in ("script", "shell-dash"):
-        return inner  # it handles the signal in the same way under an init
-    # These signal the whole process group, which the model's init does not.
+        # A launcher or a trap treats the signal in the same way under an init.
+        return inner
+    # dumb-init and `tini -g` signal the whole process group, which the model's init does not.
     to_group = program(words) == "dumb-init" or "-g" in words[: len(words) - len(rest)]
     return Judgement("init-script", inner.doubt or ("group" if to_group else ""))
 
@@ -77,4 +83,5 @@ def _in_shell(shell: str, commands: list[Command], depth: int) -> Judgement:
 
 
 def _replaced_by(inner: Judgement, direct: Entrypoint) -> Judgement:
+    """The judgement on a shell that replaces itself with `inner`. It is `direct` if that is the app itself."""
     return Judgement(direct) if inner.entrypoint == "exec" else inner

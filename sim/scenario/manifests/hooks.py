@@ -16,7 +16,7 @@ _SECONDS_IN = {"": 1, "s": 1, "m": 60, "h": 3600, "d": 86_400}
 
 class HookTime(NamedTuple):
     kind: Literal["known", "unknown", "fails"]
-    time: Micros = 0  # if unknown, what its sleeps add up to
+    time: Micros = 0  # for an unknown hook, the sum of the sleeps that were found in it
 
 
 def time_hook(hook: Hook, variables: dict[str, str]) -> HookTime:
@@ -24,7 +24,8 @@ def time_hook(hook: Hook, variables: dict[str, str]) -> HookTime:
         return HookTime("known", hook.sleep.seconds * SECOND)
     if hook.http_get is not None:
         return HookTime("unknown")
-    if hook.exec is None:  # the API takes tcpSocket, but the kubelet cannot run it
+    # The API accepts a tcpSocket hook, but the kubelet cannot run it.
+    if hook.exec is None:
         return HookTime("fails")
     words = unwrapped(hook.exec.command)
     # No shell is implied: ["sleep 5"] names a program with a space in it.
@@ -33,7 +34,7 @@ def time_hook(hook: Hook, variables: dict[str, str]) -> HookTime:
     script = script_of(words)
     if script is None:
         return _time_command(words)
-    # To a shell, $(NAME) is one more command of unknown length, and '$NAME' is no variable.
+    # A shell runs $(NAME) as a command of unknown length, and does not expand '$NAME' in single quotes.
     opaque = "$(" in script or "`" in script or any("$" in quoted for quoted in script.split("'")[1::2])
     return HookTime("unknown") if opaque else _time_script(expand(script, variables))
 
@@ -53,7 +54,8 @@ def _time_script(script: str) -> HookTime:
 def _time_command(words: Sequence[str]) -> HookTime:
     if program(words) != "sleep":
         return HookTime("unknown")
-    if len(words) == 1:  # as in ["sh", "-c", "sleep", "5"], where 5 is only the shell's name for itself
+    # In ["sh", "-c", "sleep", "5"], the 5 becomes the shell's $0, and sleep fails for lack of an argument.
+    if len(words) == 1:
         return HookTime("fails")
     if words[1] in ("inf", "infinity"):
         return HookTime("known", NEVER)
@@ -64,5 +66,5 @@ def _time_command(words: Sequence[str]) -> HookTime:
 
 
 def _bounded(time: Micros) -> Micros:
-    """No grace is longer than a day."""
+    """A scenario's grace period is at most a day, so a longer hook is as good as endless."""
     return NEVER if time > LONGEST else time

@@ -88,7 +88,7 @@ _OF_CONTAINER = ("lifecycle", "readinessProbe", "command")
 
 
 def read_pod(written: dict[str, Any], around: list[dict[str, Any]]) -> PodSpec:
-    """`around` holds the tables of the workload that lead to the pod's spec."""
+    """Read a pod's spec. `around` holds the tables of the workload that enclose it, to find misplaced keys in."""
     try:
         pod = msgspec.convert(_without_nulls(written), PodSpec, strict=False)
     except (msgspec.ValidationError, UnicodeError) as error:
@@ -111,7 +111,10 @@ def _without_nulls(value: Any, depth: int = 7) -> Any:
 
 
 def _refuse_strays(table: dict[str, Any], own: tuple[str, ...], foreign: tuple[str, ...]) -> None:
-    """Other fields are passed over, so a slip in one of these would quietly become the default."""
+    """Refuse a misspelling of one of the table's `own` keys, and any `foreign` key, which belongs in another table.
+
+    Unknown fields are otherwise ignored, so such a slip would silently give the default.
+    """
     names = {plain(name): name for name in own}
     for key in table:
         if key in foreign:

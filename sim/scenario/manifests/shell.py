@@ -46,7 +46,7 @@ def words_of(text: str) -> list[str]:
 
 
 def unwrapped(words: Sequence[str]) -> list[str]:
-    """Without `X=1`, `env` and the like in front."""
+    """The command without `X=1`, `env` and the like in front of it."""
     start = 0
     while start < len(words):
         if _ASSIGNMENT.match(words[start]):

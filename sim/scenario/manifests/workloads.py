@@ -20,6 +20,8 @@ _WAYS_TO_A_POD = (
 
 
 class Candidate(NamedTuple):
+    """A container that the user may mean."""
+
     path: tuple[str, str, str, str]  # namespace, kind, workload, container
     pod: PodSpec
     container: Container
@@ -44,7 +46,11 @@ def find_candidates(text: str) -> list[Candidate]:
 
 
 def _rendered_pod(spec: dict[str, Any], around: list[dict[str, Any]], name: str) -> PodSpec:
-    """A template whose gaps are all in quotes is valid YAML. Braces in other places may be meant for the app."""
+    """Read a pod, and refuse a Helm template that has not been rendered.
+
+    A template is valid YAML if all its placeholders are in quotes. In a pod that can be read, only the fields that
+    matter here are searched, since braces elsewhere may be meant for the app.
+    """
     try:
         pod = read_pod(spec, around)
     except InputError:
@@ -57,7 +63,7 @@ def _rendered_pod(spec: dict[str, Any], around: list[dict[str, Any]], name: str)
 
 
 def _objects(documents: list[Any]) -> Iterator[dict[str, Any]]:
-    """Lists are opened, whether they are a `kind: List` or a bare array."""
+    """Every object in the documents, including those inside a `kind: List` or a bare array."""
     waiting = documents[::-1]
     while waiting:
         document = waiting.pop()
@@ -69,6 +75,7 @@ def _objects(documents: list[Any]) -> Iterator[dict[str, Any]]:
 
 
 def _tables_to_pod(workload: dict[str, Any]) -> list[dict[str, Any]]:
+    """The nested tables from the workload down to its pod's spec, or none if it has no pod."""
     for way in _WAYS_TO_A_POD:
         tables = [workload]
         for key in way:
@@ -83,7 +90,11 @@ def _word(table: Any, key: str) -> str:
 
 
 def choose_container(candidates: list[Candidate], wanted: str | None) -> Candidate:
-    """`wanted` is a container's name, with as much of `namespace/kind/workload/` as it takes; or a workload's name."""
+    """The container that `wanted` names, or the only one if it is None.
+
+    `wanted` is a container's name, with as much of `namespace/kind/workload/` in front as is needed. It may also be the
+    name of a workload.
+    """
     matching = candidates if wanted is None else _matching(candidates, wanted)
     if matching and all(each == matching[0] for each in matching):
         return matching[0]

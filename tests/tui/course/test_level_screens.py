@@ -26,7 +26,7 @@ def learn(level=None, path="all"):
 
 
 def reads(pilot, sentence):
-    """However it is wrapped."""
+    """Whether the screen shows this text, however it is wrapped."""
     return "".join(sentence.split()) in "".join(shown(pilot).split())
 
 
@@ -37,7 +37,7 @@ def solved(name):
 @in_event_loop
 async def test_a_walkthrough_asks_before_it_shows_and_a_wrong_guess_costs_nothing():
     async with learn("who-hears-it") as pilot:
-        await pilot.press("v", "space")  # neither gives the answer away
+        await pilot.press("v", "space")  # Neither key gives the answer away.
         assert reads(pilot, "Where does it end up?") and "dropped:" not in shown(pilot)
         await pilot.press("1", "2")
         await until_shown(pilot, "SIGTERM is dropped:")
@@ -55,7 +55,7 @@ async def test_the_lanes_do_not_show_a_deadline_that_is_still_to_be_predicted():
     async with learn("the-whole-exit") as pilot:
         await pilot.press("3", "enter")
         await until_shown(pilot, "requests are in flight")
-        assert shown(pilot).count("drain deadline") == 1  # in the option
+        assert shown(pilot).count("drain deadline") == 1  # It is named in an option, and not yet drawn.
         await pilot.press("2")
         await until_shown(pilot, "the drain is over")
         assert shown(pilot).count("drain deadline") == 2

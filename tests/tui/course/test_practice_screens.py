@@ -26,7 +26,7 @@ def on_screen(interview):
 
 
 def reads(pilot, sentence):
-    """However it is wrapped."""
+    """Whether the screen shows this sentence, however it is wrapped."""
     return "".join(sentence.split()) in "".join(shown(pilot).split())
 
 
@@ -39,7 +39,7 @@ async def test_a_drill_says_why_keeps_the_tally_and_ends_after_its_count():
         assert reads(pilot, "Right." + say(first.why))
         await pilot.press("enter")
         await click_on(pilot, say(second.options[second.answer - 1]))
-        await pilot.press(str(second.answer + 1))  # too late
+        await pilot.press(str(second.answer + 1))  # A second answer is ignored.
         assert reads(pilot, "question 2/2 ✓ 1 ✕ 1")
         await pilot.press("enter")
         assert pilot.app.return_code == 0

@@ -1,1 +1,1 @@
-"""`gracelab drill`, on screen and on paper."""
+"""`gracelab drill`. Start with `screen`, which shows a `quiz`. `worksheet` puts the same questions on paper."""

@@ -1,4 +1,4 @@
-"""What the drill and the interview's follow-ups share: one question on screen, and the way to its replay."""
+"""One drill question on screen, with its verdict and its replay. The interview's follow-ups use it too."""
 
 from textual.app import ComposeResult
 from textual.containers import VerticalScroll
@@ -43,11 +43,12 @@ class Quiz(VerticalScroll):
         self.chosen, self._afterword = chosen, afterword
         self._choices.reveal(self.question.answer, chosen)
         self._rewrite()
-        self.screen.set_focus(self)  # the arrows now scroll, should it not all fit
+        # With the focus here, the arrow keys scroll an explanation that does not fit.
+        self.screen.set_focus(self)
         self.scroll_end(animate=False)
 
     def replay(self) -> None:
-        """Only once it is answered: the run shows the answer."""
+        """Open the question's run, but only once the question is answered, since the run shows the answer."""
         run = self.question.run
         if self.chosen is not None:
             self.app.push_screen(LabScreen(run) if isinstance(run, Lab) else ReplayScreen(run))

@@ -1,4 +1,4 @@
-"""The drill on screen: a question, its verdict, the next."""
+"""The drill on screen: a question, then its verdict, then the next question."""
 
 from typing import ClassVar
 
@@ -24,7 +24,7 @@ _HELP = (
 
 
 class DrillScreen(Screen[None]):
-    """It ends after `count` questions, if there is a count."""
+    """Asks `count` questions, or goes on until the learner quits if `count` is None."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,space,n", "next"),

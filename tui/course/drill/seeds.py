@@ -1,4 +1,4 @@
-"""The seed of a practice session."""
+"""The seed of a drill or an interview."""
 
 from random import randrange
 
@@ -8,6 +8,6 @@ from sim.scenario.settings import setting
 
 
 def seed_or_new(typed: int | None) -> int:
-    """A new one is short enough to read out to a class."""
+    """The seed that the user typed, or else a new one that is short enough to read out to a class."""
     with located("--seed"):
         return randrange(1, 10_000) if typed is None else int(setting(Scenario(), "seed").kind.read(typed))

@@ -1,4 +1,4 @@
-"""Questions on paper, and their key."""
+"""Drill questions on paper and as JSON, and their answer key."""
 
 from collections.abc import Iterable, Iterator
 from string import ascii_lowercase as letters

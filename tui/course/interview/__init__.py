@@ -1,1 +1,5 @@
-"""`gracelab interview`: a screen for each stage, and the sheets that it prints."""
+"""`gracelab interview`: a screen for each stage of the interview, and the sheets that it prints.
+
+`start` lists the stages in order, and `stage` is their base class. The stages are in `asking`, `designing`, `talking`
+and `report`.
+"""

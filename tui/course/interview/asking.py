@@ -1,4 +1,4 @@
-"""The question, and the candidate's questions about it."""
+"""The first two stages: the interviewer puts the question, and the candidate asks about it."""
 
 from typing import ClassVar
 
@@ -22,7 +22,8 @@ class Opening(Stage):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,space", "begin")]
 
     def on_mount(self) -> None:
-        preload(self, levels)  # The score names levels to revisit.
+        # The score will name levels to revisit, so they are loaded while the candidate reads.
+        preload(self, levels)
 
     def draw(self, width: int, height: int) -> list[Line]:
         case = self.interview.case

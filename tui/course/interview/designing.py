@@ -1,4 +1,4 @@
-"""The candidate's design, and its seven proofs."""
+"""The stages in which the candidate designs the shutdown, and sees how it fares in the seven proofs."""
 
 from typing import ClassVar
 
@@ -21,7 +21,7 @@ from tui.text import say
 class Designing(Stage):
     STAGE = "design"
     KEYS = (("up down left right", "change"), ("enter", "type"), ("p", "to-proofs"), ("a", "ask-more"))
-    # Not `n`, which leads here: pressed twice, it would spend the first run.
+    # The key to run is not `n`, because `n` leads here. Pressed twice, it would spend the first run, which counts most.
     BINDINGS: ClassVar[list[BindingType]] = [Binding("p", "run"), Binding("a", "go('ask')")]
 
     def body(self) -> ComposeResult:

@@ -20,7 +20,7 @@ _FOLLOW_UP_ANSWERS = {name: Message(f"interview.in-words.{name}") for name in FO
 
 
 def note_of(fact: Message) -> str:
-    """A fact in one line."""
+    """A fact in its one-line form, as the candidate would note it down."""
     return say(fact.key.replace(".fact.", ".note."), **fact.values)
 
 
@@ -78,7 +78,7 @@ def facts_page(interview: Interview, width: int) -> list[Line]:
 
 
 def design_page(interview: Interview, width: int) -> list[Line]:
-    """Other designs pass too, so a difference is marked but not called wrong."""
+    """The candidate's design beside the model's. Other designs pass too, so a difference is not called wrong."""
     case = interview.case
     lines = [[Span(" " * 30 + clip(say("interview.score.yours"), 20) + say("interview.score.model"), MUTED)]]
     for own, model in zip(case.choices(interview.design), case.choices(case.model_design()), strict=True):

@@ -1,4 +1,4 @@
-"""What every stage of the interview has: the clock, the way on to another stage, help and quitting."""
+"""The base of every stage of the interview: the clock, moving to another stage, help and quitting."""
 
 from collections.abc import Mapping
 from math import ceil, inf
@@ -21,20 +21,23 @@ from tui.kit.marks import RED
 from tui.text import say
 
 _IN_THE_HEADING = ("ask", "design", "prove", "follow-up", "speak", "score")
-_HURRY, _WARNING_SHOWN = 120, 10  # seconds
+_HURRY = 120  # With this many seconds left, the clock turns red.
+_WARNING_SHOWN = 10  # For this many seconds after the warning, a second `q` quits.
 
 
 class InterviewContext(NamedTuple):
+    """What each stage hands to the next. Stages find each other in `stages`, and so need not import each other."""
+
     interview: Interview
     store: ProgressFile
     stages: Mapping[str, type["Stage"]]
 
 
 class Stage(Screen[None]):
-    """Its sentences stand under `interview.<STAGE>`."""
+    """The screen of one stage. The catalogue has its sentences under `interview.<STAGE>`."""
 
     STAGE: ClassVar[str]
-    KEYS: ClassVar[tuple[Hint, ...]] = ()  # each with the name of its word under `interview.key`
+    KEYS: ClassVar[tuple[Hint, ...]] = ()  # pairs of keys and the name of their label under `interview.key`
     CSS_PATH = "stage.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "help"), Binding("q", "leave")]
 

@@ -1,4 +1,4 @@
-"""The stages of an interview, in their order."""
+"""Starting an interview, with its stages in their order."""
 
 from sim.course.interview.interview import Interview
 from sim.course.progress import ProgressFile

@@ -1,4 +1,4 @@
-"""The follow-up questions, and the spoken answer."""
+"""The stages of the follow-up questions and of the spoken answer."""
 
 from typing import ClassVar
 
@@ -64,7 +64,7 @@ class FollowingUp(Stage):
 
 
 class Speaking(ListStage):
-    """The list stays hidden until the candidate has spoken, or they would read it out."""
+    """The candidate speaks, then ticks the points made. The points are hidden at first, so they cannot be read out."""
 
     STAGE = "speak"
     KEYS = (("up down", "move"), ("space", "tick"), ("n", "to-score"))

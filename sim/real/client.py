@@ -204,7 +204,7 @@ class Connection:
             if not data:
                 self.on_closed_while_idle(at)
         elif end := self._end_after(data):
-            self._finish(self._on_answer, Answer(end, at, self._response and self._response.status_code))
+            self._finish(self._on_answer, Answer(end, at, self._response.status_code if self._response else None))
 
     def _end_after(self, data: bytes | None) -> End | None:
         if data is None:

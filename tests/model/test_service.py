@@ -119,3 +119,30 @@ def test_a_lease_runs_from_the_last_heartbeat():
 )
 def test_what_becomes_of_the_children(children, expected):
     assert counts({"children": {"count": 3, **children}}, "children") == expected
+
+
+def test_connections_that_stay_open_hold_up_the_drain_only_until_the_deadline():
+    idle = {"traffic.a": {"in_flight": 0, "rate": 0, "connection": "keep-alive", "idle_connections": 1}}
+    assert summary(idle | {"service": {"keep_alive": "keep", "drain_deadline": 3}})["exit_at"] == 3
+
+
+@pytest.mark.parametrize(("keep_alive", "any_reset"), [("announce", False), ("silent", True)])
+def test_a_proxy_does_not_reuse_a_connection_whose_close_was_announced(keep_alive, any_reset):
+    # Every pooled connection is busy at time 0, and routing has caught up, so a reset can only follow an answer.
+    pooled = {"in_flight": 4, "rate": 50, "duration": 1, "connection": "keep-alive", "idle_connections": 0}
+    changes = {"traffic.a": pooled, "traffic.slow": {"in_flight": 1, "duration": 5}, "service.keep_alive": keep_alive}
+    assert ("reset" in counts(changes | {"routing": {"propagation": 0, "notices_close": 1}})) == any_reset
+
+
+@pytest.mark.parametrize(
+    ("connection", "service", "end", "at"),
+    [
+        ("new", {}, "cancelled", 3),
+        ("stream", {}, "completed", 0),
+        ("new", {"close_dependencies": "first"}, "failed", 0),
+    ],
+)
+def test_which_step_ends_a_long_request(connection, service, end, at):
+    long = {"in_flight": 1, "rate": 0, "duration": 60, "connection": connection}
+    [request] = run({"traffic.a": long, "service": {"drain_deadline": 3, **service}}).requests
+    assert (request.end, request.ended_at / 1e6) == (end, at)

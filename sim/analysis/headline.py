@@ -1,11 +1,12 @@
 """The one verdict on a whole run. Screens, exports and the exit status all take it from here."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from sim.analysis.checks import Check, run_checks
-from sim.analysis.outcomes import count_losses, flush_result
+from sim.analysis.outcomes import count_losses, flush_was_lost, sidecar_was_killed
 from sim.analysis.vantage import vantage_of
+from sim.scenario.limits import leaves_out_in_flight
 from sim.trace.requests import Loss
 from sim.trace.trace import Trace
 
@@ -15,12 +16,19 @@ if TYPE_CHECKING:
 # "lossy" passes too. It is kept apart so that a run that loses anything never looks like one that loses nothing.
 Outcome = Literal["pass", "lossy", "fail"]
 
+# A flaw fails no check and loses no request, but the run does not earn a ✓.
+_FLAWS: dict[str, Callable[[Trace], bool]] = {
+    "flush-lost": flush_was_lost,
+    "sidecar-killed": sidecar_was_killed,
+    "in-flight-left-out": lambda trace: leaves_out_in_flight(trace.scenario),
+}
+
 
 class Headline(NamedTuple):
     checks: dict[str, Check]
     requests: int
     losses: dict[Loss, int]
-    flush_lost: bool  # the last logs and metrics never arrived
+    flaws: list[str]  # These are keys of _FLAWS.
     findings: "Sequence[Finding]"  # the faults that a probe found
 
     def named(self, verdict: str) -> list[str]:
@@ -31,10 +39,10 @@ class Headline(NamedTuple):
     def outcome(self) -> Outcome:
         if self.findings or self.named("fail"):
             return "fail"
-        return "lossy" if self.flush_lost or any(self.losses.values()) else "pass"
+        return "lossy" if self.flaws or any(self.losses.values()) else "pass"
 
 
 def headline_of(trace: Trace) -> Headline:
     findings = vantage_of(trace).findings(trace)
-    flush_lost = flush_result(trace) == "timed-out"
-    return Headline(run_checks(trace), len(trace.requests), count_losses(trace), flush_lost, findings)
+    flaws = [name for name, has in _FLAWS.items() if has(trace)]
+    return Headline(run_checks(trace), len(trace.requests), count_losses(trace), flaws, findings)

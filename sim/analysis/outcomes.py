@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Literal, NamedTuple
 
 from sim import linux
-from sim.trace.events import APP, POD, Event, Kind
+from sim.trace.events import APP, POD, SIDECAR, Event, Kind
 from sim.trace.requests import ENDS, LOSS_OF, LOSSES, Loss, Request
 from sim.trace.trace import Trace
 
@@ -94,6 +94,15 @@ def flush_result(trace: Trace) -> str | None:
     if ended:
         return ended[-1].detail
     return "cut" if started else None
+
+
+def flush_was_lost(trace: Trace) -> bool:
+    """Tell whether a shutdown began and its last logs and metrics never arrived, because of a time-out or a death."""
+    return trace.first(Kind.SHUTDOWN_BEGAN) is not None and flush_result(trace) != "done"
+
+
+def sidecar_was_killed(trace: Trace) -> bool:
+    return trace.first(Kind.SIGKILL_SENT, SIDECAR) is not None
 
 
 def exit_code(trace: Trace) -> int | None:

@@ -4,7 +4,7 @@ from msgspec.structs import astuple, replace
 
 from sim.errors import InputError, located
 from sim.scenario.distributions import MAX_SAMPLES, Samples, average, quantile
-from sim.scenario.schema import MAX_REQUESTS, Omitted, Scenario, Traffic
+from sim.scenario.schema import MAX_REQUESTS, NoneInFlight, Omitted, Scenario, Traffic
 from sim.units import NEVER, SECOND, Micros
 
 MAX_JOBS = 100_000
@@ -17,15 +17,7 @@ MAX_RESTARTED_WORK = 10_000_000
 
 def check_whole(scenario: Scenario) -> Scenario:
     """Refuse a scenario that cannot run. Otherwise return it, with the defaults that depend on other keys filled in."""
-    scenario = _with_none_in_flight_if_endless(scenario)
-    if scenario.service.fast_signal == scenario.service.graceful_signal:
-        with located("service.fast_signal"):
-            raise InputError("error.scenario.same-signals")
-    for number, fault in enumerate(scenario.faults, 1):
-        if fault.kind == "child-hangs" and fault.child > scenario.children.count > 0:
-            with located(f"faults.{number}.child"):
-                raise InputError("error.scenario.no-such-child", count=scenario.children.count)
-    _refuse_too_many_samples(scenario)
+    scenario = check_sense(scenario)
     pools = scenario.routing.proxies * sum(each.connection == "keep-alive" for each in scenario.traffic.values())
     _refuse_over(pools, MAX_POOLS, "routing.proxies × keep-alive traffic")
     _refuse_over(expected_requests(scenario), MAX_REQUESTS, "traffic")
@@ -35,16 +27,46 @@ def check_whole(scenario: Scenario) -> Scenario:
     return scenario
 
 
-def _with_none_in_flight_if_endless(scenario: Scenario) -> Scenario:
-    """Requests that never end have no steady state, so an omitted `in_flight` is 0 for them."""
-    endless = {name: each for name, each in scenario.traffic.items() if each.duration == NEVER}
-    for name, traffic in endless.items():
-        if traffic.in_flight is Omitted.IN_FLIGHT:
-            scenario = replace(scenario, traffic=scenario.traffic | {name: replace(traffic, in_flight=0)})
-        elif traffic.in_flight == "steady":
+def check_sense(scenario: Scenario) -> Scenario:
+    """Do as `check_whole` does, but whatever a run would cost. That is enough for the scenario of a finished trace."""
+    scenario = _with_in_flight_filled_in(scenario)
+    if scenario.service.fast_signal == scenario.service.graceful_signal:
+        with located("service.fast_signal"):
+            raise InputError("error.scenario.same-signals")
+    for number, fault in enumerate(scenario.faults, 1):
+        if fault.kind == "child-hangs" and fault.child > scenario.children.count > 0:
+            with located(f"faults.{number}.child"):
+                raise InputError("error.scenario.no-such-child", count=scenario.children.count)
+    _refuse_too_many_samples(scenario)
+    return scenario
+
+
+def _with_in_flight_filled_in(scenario: Scenario) -> Scenario:
+    """Make an omitted `in_flight` steady if it can be. It is decided anew after every change of the scenario.
+
+    Requests that never end have no steady state, so they get 0. So do the largest classes, for as long as their steady
+    state is too large to run. The headline of a run then says that they were left out.
+    """
+    traffic = dict(scenario.traffic)
+    for name, each in scenario.traffic.items():
+        if each.in_flight is Omitted.IN_FLIGHT or isinstance(each.in_flight, NoneInFlight):
+            traffic[name] = replace(each, in_flight=NoneInFlight() if each.duration == NEVER else Omitted.IN_FLIGHT)
+        elif each.in_flight == "steady" and each.duration == NEVER:
             with located(f"traffic.{name}.in_flight"):
                 raise InputError("error.scenario.no-steady-state")
-    return scenario
+    excess = expected_requests(replace(scenario, traffic=traffic)) - MAX_REQUESTS
+    for name, each in sorted(traffic.items(), key=lambda named: -expected_in_flight(named[1])):
+        if excess > 0 and each.in_flight is Omitted.IN_FLIGHT:
+            excess -= expected_in_flight(each)
+            traffic[name] = replace(each, in_flight=NoneInFlight())
+    return replace(scenario, traffic=traffic)
+
+
+def leaves_out_in_flight(scenario: Scenario) -> bool:
+    """Tell whether some class has so many requests in flight that they are not simulated."""
+    return any(
+        isinstance(each.in_flight, NoneInFlight) and each.duration != NEVER for each in scenario.traffic.values()
+    )
 
 
 def _refuse_too_many_restarts(scenario: Scenario, pools: int) -> None:

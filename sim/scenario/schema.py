@@ -23,12 +23,16 @@ class Omitted(StrEnum):
     IN_FLIGHT = "steady"
 
 
+class NoneInFlight(int):
+    """An omitted `in_flight` where no steady state can be run. It equals 0, but its type tells the two apart."""
+
+
 class InFlight(Count):
     def read(self, written: Any) -> Any:
         return "steady" if plain(str(written)) == "steady" else super().read(written)
 
     def write(self, value: Any) -> Any:
-        return "steady" if value == "steady" else value
+        return "steady" if value == "steady" else int(value)
 
 
 class Changes(Value):
@@ -111,7 +115,7 @@ class Traffic(Struct, frozen=True):
         int | Literal["steady", Omitted.IN_FLIGHT],
         InFlight(0, MAX_REQUESTS),
         'Requests running at time 0, with `duration` left. "steady" derives both from the rate and the durations. '
-        "If it is left out, a class that never ends has 0.",
+        "If it is left out, a class that never ends has 0, and so has one whose steady state is too large to run.",
     ] = Omitted.IN_FLIGHT
     rate: Annotated[float, Number(0, 1_000_000), "Poisson arrivals a second at this one pod."] = 0
     duration: Annotated[Drawn, MAY_HANG, "How long a request takes."] = SECOND

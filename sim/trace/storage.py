@@ -11,7 +11,7 @@ from sim.errors import InputError, located
 from sim.reading.files import MEGABYTE, read_text, refuse_newer, write_whole
 from sim.reading.names import printable
 from sim.reading.tables import read_table, write_table
-from sim.scenario.limits import check_whole
+from sim.scenario.limits import check_sense
 from sim.scenario.schema import Scenario
 from sim.trace.events import Event
 from sim.trace.requests import Request
@@ -74,7 +74,7 @@ def load_trace(path: str | PathLike[str]) -> Trace:
         # The text is encoded again, because one Chinese title doubles the memory that a whole string takes.
         first, _, rest = read_text(Path(path), MAX_TRACE_BYTES).encode().lstrip().partition(b"\n")
         header = _read_header(first)
-        scenario = check_whole(read_table(Scenario, header.scenario))
+        scenario = check_sense(read_table(Scenario, header.scenario))
         trace = Trace(header.source, scenario, *_read_rows(rest), header.measurement)
         _check_events(trace)
         _check_requests(trace)

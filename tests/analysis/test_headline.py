@@ -71,6 +71,8 @@ def test_a_share_that_could_mean_two_things_is_refused(written):
 
 
 LATE = {"traffic.late": {"in_flight": 0, "rate": 5}, "routing": {"propagation": 2, "retry": "connect"}}
+STUCK_SIDECAR = {"sidecar": {"kind": "native", "exit_takes": "never"}}
+DIES_IN_THE_FLUSH = mix(20, 0) | {"service.flush": 0.8, "pod.entrypoint": "trap-wait-twice", "signals": [{"at": 1.5}]}
 
 
 @pytest.mark.parametrize(
@@ -79,7 +81,9 @@ LATE = {"traffic.late": {"in_flight": 0, "rate": 5}, "routing": {"propagation": 
         (mix(20, 0), "pass", "passes; 0 of 20 requests lost"),
         (mix(19, 1), "lossy", "passes; of 20 requests, 0 cut off, 1 cancelled with an answer"),
         (mix(19, 1) | {"service.at_deadline": "cut"}, "fail", "1 check fails; of 20 requests, 1 cut off"),
-        (mix(20, 0) | {"service.flush": 5}, "lossy", "passes; 0 of 20 requests lost; the last flush timed out"),
+        (mix(20, 0) | {"service.flush": 5}, "lossy", "passes; 0 of 20 requests lost; the last flush did not finish"),
+        (DIES_IN_THE_FLUSH, "lossy", "passes; 0 of 20 requests lost; the last flush did not finish"),
+        (mix(20, 0) | STUCK_SIDECAR, "lossy", "passes; 0 of 20 requests lost; the sidecar was killed"),
         ({}, "pass", "passes; no request tested the drain"),
         (LATE, "pass", "passes; no request tested the drain"),
     ],
@@ -100,3 +104,17 @@ def test_the_headline_tells_the_kinds_of_loss_apart(changes, outcome, line):
 def test_run_marks_a_pass_with_losses_apart_and_keeps_its_status(gracelab, arguments, status, mark):
     result = gracelab("run", *arguments)
     assert (result.status, result.out.splitlines()[-1][0]) == (status, mark)
+
+
+def test_a_steady_state_too_large_to_run_is_left_out_and_earns_no_tick():
+    trace = run(
+        {
+            "traffic.ws": {"rate": 100, "duration": "6h", "connection": "stream"},
+            "routing.propagation": 1,
+            "pod.pre_stop": 2,
+        }
+    )
+    headline = headline_of(trace)
+    assert headline.outcome == "lossy" and "too many to simulate" in verdict_line(headline)
+    with pytest.raises(InputError, match="traffic"):
+        sim.change(trace.scenario, {"traffic.ws.in_flight": "steady"})

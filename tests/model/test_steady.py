@@ -87,3 +87,10 @@ def test_an_explicit_0_and_a_class_that_never_ends_stay_at_0_also_when_saved(tmp
     sim.save_trace(sim.simulate(scenario), tmp_path / "saved.jsonl")
     for each in (scenario, sim.load(tmp_path / "saved.toml"), sim.load_trace(tmp_path / "saved.jsonl").scenario):
         assert (each.traffic["api"].in_flight, time_left(each)) == (0, [])
+
+
+@pytest.mark.parametrize("duration", ["never", "24h"])
+def test_an_omitted_in_flight_is_steady_again_once_it_can_be(duration):
+    scenario = sim.change(Scenario(), {"traffic.api": {"rate": 100, "duration": duration}})
+    assert time_left(scenario) == []
+    assert len(time_left(sim.change(scenario, {"traffic.api.duration": "2s"}))) > 100

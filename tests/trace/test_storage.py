@@ -1,6 +1,8 @@
 import pytest
+from msgspec.structs import replace
 
 import sim
+from sim.errors import InputError
 from sim.trace.processes import ProcessTable
 from sim.trace.state import Tally, moment_of, state_of
 
@@ -69,3 +71,13 @@ def test_the_process_table_shows_a_signal_that_stays_pending():
     assert table["child-1"].threads["main"].mask == {"SIGTERM"}
     assert table["app"].threads["signals"].call == "sigwait"
     assert not table["app"].pending
+
+
+def test_a_trace_opens_though_its_scenario_is_too_large_to_run_again(tmp_path):
+    trace = sim.simulate(sim.load("interview"))
+    jobs = replace(trace.scenario.jobs, consumers=1000, duration=1000)
+    sim.save_trace(replace(trace, scenario=replace(trace.scenario, jobs=jobs)), tmp_path / "large.jsonl")
+    opened = sim.load_trace(tmp_path / "large.jsonl")
+    assert opened.requests == trace.requests
+    with pytest.raises(InputError, match="jobs"):
+        sim.change(opened.scenario, {})

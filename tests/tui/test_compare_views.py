@@ -104,6 +104,11 @@ def test_the_recording_is_labelled_and_agrees_with_the_model(gracelab):
     assert result.status == 0 and "B interview · recording of real processes" in result.out
 
 
+def test_a_cancelled_request_is_not_counted_with_those_cut_off(gracelab):
+    rows = [line.split() for line in gracelab("compare", "interview", "sigkill").out.splitlines()]
+    assert ["0", "cut", "off", "5", "cut", "off"] in rows and ["6", "cancelled", "0", "cancelled"] in rows
+
+
 def test_a_name_stays_text(gracelab):
     assert "[bold]x$muted" in gracelab("compare", "interview", "sigkill", "--set", "name=[bold]x$muted").out
 

@@ -11,6 +11,7 @@ from sim.analysis.vantage import vantage_of
 from sim.errors import InputError, located
 from sim.reading.files import SHIPPED
 from sim.reading.ledger import note_input, note_output
+from sim.scenario.limits import check_whole
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import parse_assignments
 from sim.trace.storage import is_trace
@@ -65,7 +66,7 @@ def scenario_of(trace: Trace) -> Scenario:
     """Return the scenario to run again on the model. A probe's is refused, because its service is only defaults."""
     if not vantage_of(trace).model_applies:
         raise InputError("cli.error.probe-trace")
-    return trace.scenario
+    return check_whole(trace.scenario)
 
 
 def open_scenario(source: str, assignments: list[str] | None = None, seed: int | None = None) -> Scenario:

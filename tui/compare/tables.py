@@ -1,12 +1,14 @@
 """The outcomes of two runs in two columns."""
 
 from collections import Counter
+from collections.abc import Iterator
 
 from sim.analysis.compare import Comparison
 from sim.analysis.compare.differences import Side, difference_of
 from sim.analysis.compare.pairs import Pair, Status
-from sim.analysis.outcomes import child_ends, count_requests, exit_code, job_outcomes
+from sim.analysis.outcomes import child_ends, count_losses, exit_code, job_outcomes
 from sim.trace.events import POD, Kind
+from sim.trace.requests import LOSSES
 from sim.trace.trace import Trace
 from tui.compare.words import APART, CLOSE, TAGS, UNKNOWN, exact, outcome
 from tui.kit.lines import FAINT, MUTED, Line, Span, fit, glyph
@@ -14,7 +16,7 @@ from tui.text import say
 
 _SAME = Span("=", FAINT)
 SIGNS: dict[Status, Span] = {"same": _SAME, "differs": APART, "late": APART, "close": CLOSE, "follows": CLOSE}
-_HEAD, _COLUMN = 23, 26  # cells
+_HEAD, _COLUMN = 23, 26  # These are widths, in cells.
 _TIMES = {"stop-signal": Kind.STOP_SIGNAL_SENT, "sigkill": Kind.SIGKILL_SENT, "exit": Kind.CONTAINER_EXITED}
 
 
@@ -52,14 +54,24 @@ def _ends(result: Comparison) -> list[Line]:
     codes = [[Span("–" if code is None else str(code))] for code in map(exit_code, runs)]
     lines = [row(say("compare.exit-code"), codes[0], APART if "exit-code" in apart else _SAME, codes[1])]
     if result.pairs:
-        a, b = ([Span(say("compare.lost", **count_requests(run)))] for run in runs)
-        lines.append(row(say("word.requests"), a, SIGNS[result.request_status], b))
+        a, b = ([Span(f"{len(run.requests):,}")] for run in runs)
+        lines += [row(say("word.requests"), a, SIGNS[result.request_status], b), *_losses(result)]
     for topic, name, ends_of in (("job", "jobs", _job_ends), ("child", "children", child_ends)):
         a, b = (_counted(Counter(ends_of(run).values())) for run in runs)
         if a or b:
             # If one side is empty and that is no difference, it is a probe that could not see them.
             lines.append(row(say(f"word.{name}"), a, APART if topic in apart else _SAME if a and b else UNKNOWN, b))
     return lines
+
+
+def _losses(result: Comparison) -> Iterator[Line]:
+    """Yield a row for each way in which either run lost requests. The ways differ too much to be added up."""
+    both = count_losses(result.a), count_losses(result.b)
+    for loss in LOSSES:
+        if loss == "cut_off" or any(losses[loss] for losses in both):
+            key = "word.loss.cancelled-brief" if loss == "cancelled" else f"word.loss.{loss}"
+            a, b = ([Span(say(key, n=losses[loss]), "" if losses[loss] else MUTED)] for losses in both)
+            yield row("", a, Span(" "), b)
 
 
 def _job_ends(run: Trace) -> dict[str, str]:

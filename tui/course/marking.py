@@ -3,10 +3,11 @@
 from rich.table import Table
 from rich.text import Text
 
-from sim.analysis.outcomes import count_requests, exit_code
+from sim.analysis.outcomes import count_losses, count_requests, exit_code
 from sim.course.marking import Marked
 from sim.reading.names import printable
 from sim.scenario.writing import inline
+from sim.trace.requests import LOSSES
 from tui.course.words import shortfalls
 from tui.kit.marks import GREY
 from tui.kit.output import console, marked
@@ -26,6 +27,7 @@ def _changes(each: Marked) -> str:
 
 def mark_record(each: Marked) -> dict[str, object]:
     trace = each.attempt.run.trace if each.attempt else None
+    losses = count_losses(trace) if trace else {}
     return {
         "file": printable(str(each.path)),
         "result": each.result,
@@ -33,6 +35,7 @@ def mark_record(each: Marked) -> dict[str, object]:
         "lost": count_requests(trace)["lost"] if trace else None,
         "changes": each.changes,
         "reasons": _reasons(each),
+        **{loss: losses.get(loss) for loss in LOSSES},
     }
 
 

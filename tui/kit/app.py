@@ -37,7 +37,8 @@ DARK = _theme("dark", "#e3e7ee", "#11151c", "#1a202a", "#283244", "#414b5c", "#9
 LIGHT = _theme("light", "#1c2330", "#fcfcfa", "#eff1f4", "#dbe5f2", "#bcc3ce", "#5a6473")
 
 
-class GracelabApp(App[None]):
+# Textual's own bindings are left out, because its Ctrl+Q would quit without asking about unsaved work.
+class GracelabApp(App[None], inherit_bindings=False):
     """Shows one screen, as in `GracelabApp(screen).run()`. The app ends when that screen is dismissed."""
 
     CSS_PATH = "app.tcss"

@@ -15,7 +15,7 @@ from textual.widgets import Input, Label
 from sim.errors import InputError
 from sim.reading.names import plain
 from sim.scenario.settings import Setting, parse_value
-from sim.scenario.writing import inline
+from sim.scenario.writing import as_typed
 from tui.kit.canvas import Canvas
 from tui.kit.cursor import Cursor
 from tui.kit.lines import MUTED, Line, Span, clip, fit, hanging, spread
@@ -34,8 +34,7 @@ LONGEST_TYPED = 2000
 def shown(setting: Setting) -> str:
     if len(getattr(setting.held, "samples", ())) > 20:
         return say("form.samples", count=len(setting.held.samples))
-    written = setting.written
-    return written if isinstance(written, str) else inline(written)
+    return as_typed(setting.written)
 
 
 class _Rows(Canvas):

@@ -60,8 +60,8 @@ def verdict_line(headline: Headline, *, brief: bool = False) -> str:
     failed, losses = len(headline.named("fail")), losses_line(headline.losses, headline.requests, brief=brief)
     if headline.checks["requests-settled"].verdict == "untested" and not any(headline.losses.values()):
         losses = say("word.losses.no-request")
-    if headline.flush_lost:
-        losses = say("word.losses.flush", rest=losses)
+    for flaw in [] if failed else headline.flaws:
+        losses = say(f"word.flaw.{flaw}", rest=losses)
     key = "fails" if failed else "no-check-fails" if headline.findings else "passes"
     line = say(f"word.verdict-line.{key}", count=failed, losses=losses)
     return say("probe.with-findings", count=len(headline.findings), rest=line) if headline.findings else line

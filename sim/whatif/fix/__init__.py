@@ -10,6 +10,7 @@ from sim.analysis.outcomes import child_ends, job_outcomes
 from sim.analysis.vantage import vantage_of
 from sim.errors import InputError
 from sim.model.pod import simulate
+from sim.scenario.limits import check_whole
 from sim.scenario.settings import change
 from sim.trace.requests import Request
 from sim.trace.trace import Trace
@@ -32,7 +33,7 @@ def find_fix(trace: Trace, subject: Subject, on_progress: Callable[[float, float
     subject = resolve(trace, subject)
     if not vantage_of(trace).model_applies or not is_harmed(trace, subject):
         return None
-    before = trace if trace.source == "model" else simulate(trace.scenario)
+    before = trace if trace.source == "model" else simulate(check_whole(trace.scenario))
     failing = failed_checks(before)
     attempt, best = Fix({}, before, failing), None
     problem: Subject | None = subject

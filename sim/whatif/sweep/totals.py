@@ -8,12 +8,11 @@ from math import ceil, sqrt
 from operator import attrgetter
 from typing import NamedTuple, Self, TypeVar
 
-from sim import linux
 from sim.analysis import outcomes
 from sim.model.pod import simulate
 from sim.protocol.kubelet import effective_grace
 from sim.scenario.schema import Scenario
-from sim.trace.events import POD, SIDECAR, Kind
+from sim.trace.events import POD, Kind
 from sim.trace.requests import DIRECT, LOSS_OF, LOSSES, Loss, Request
 from sim.trace.trace import Trace
 from sim.units import MILLISECOND, NEVER, Micros
@@ -178,12 +177,12 @@ def total_of(scenario: Scenario, seeds: range, kind: type[AnyTotals]) -> AnyTota
 def mishaps(trace: Trace, lost: list[Request], jobs_lost: int, exit_at: Micros) -> list[str]:
     happened = {
         "no-shutdown": not trace.first(Kind.SHUTDOWN_BEGAN),
-        "killed": outcomes.exit_code(trace) == linux.exit_code("SIGKILL"),
+        "killed": outcomes.was_killed(trace),
         "overran": exit_at >= effective_grace(trace.scenario.pod.grace),
-        "sidecar-killed": trace.first(Kind.SIGKILL_SENT, SIDECAR),
+        "sidecar-killed": outcomes.sidecar_was_killed(trace),
         "lag": any(map(lost_to_lag, lost)),
         "job-lost": jobs_lost,
-        "flush-lost": outcomes.flush_result(trace) == "timed-out",
+        "flush-lost": outcomes.flush_was_lost(trace),
         "loss": lost,
     }
     return [name for name, did in happened.items() if did]

@@ -117,6 +117,13 @@ async def test_every_way_out_asks_about_unsaved_changes(keys):
 
 
 @in_event_loop
+async def test_control_q_does_not_drop_unsaved_changes():
+    async with replay() as pilot:
+        await pilot.press("k", "ctrl+q", "q")
+        assert "not saved" in shown(pilot)
+
+
+@in_event_loop
 async def test_the_replay_is_left_only_once_the_file_is_written(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     async with replay() as pilot:

@@ -7,10 +7,10 @@ import pytest
 
 import sim
 from sim.scenario.schema import Scenario
-from sim.units import SECOND
+from sim.units import SECOND, show_time
 from sim.whatif.sweep import sweep
 from sim.whatif.tune import tune
-from sim.whatif.tune.search import Search
+from sim.whatif.tune.search import LONGEST_THINNING, Search
 from sim.whatif.tune.trials import SEEDS_APART, Trials
 from tests.whatif import brute_force
 
@@ -179,9 +179,16 @@ def test_a_rate_with_nothing_in_flight_does_not_make_a_short_deadline_safe():
 
 
 def test_with_nothing_to_lose_nothing_is_shown():
-    assert untested(written({})) == untested(written({"traffic.api": {"rate": 0}})) == ["no-work"]
+    assert untested(written({})) == ["no-work"]
+    assert untested(written({"traffic.api": {"rate": 0}})) == ["class"]
     assert untested(written({"traffic.api": {"rate": 5, "duration": 0}})) == ["class"]
     assert written({"jobs.consumers": 1}).verdict == "pass"
+
+
+@pytest.mark.parametrize("duration", ["100s", "never"])
+def test_a_class_whose_rate_was_forgotten_is_named_as_untested(duration):
+    tuning = written({"traffic.api.rate": 20, "traffic.export.duration": duration})
+    assert untested(tuning) == ["class"] and tuning.answer.untested[0].values["names"] == "export"
 
 
 def test_the_grace_outlasts_a_child_and_a_flush_that_hang():
@@ -231,6 +238,37 @@ def test_a_wait_that_only_thins_the_losses_out_is_called_so():
     tuning = written({"traffic.peer": {"rate": 20, "duration": "200ms", "connection": "direct"}})
     assert tuning.verdict == "lossy" and "wait-thins" in cautions(tuning)
     assert tuning.answer.confirmation.totals.failed_checks["routing-covered"] > 10
+
+
+def test_the_app_serves_on_for_as_long_as_large_pools_need_to_empty():
+    api = {"rate": 0.2, "duration": "30s", "connection": "keep-alive", "idle_connections": 40}
+    tuning = written({"traffic.api": api, "service.close_dependencies": "first"}, "5%")
+    assert tuning.answer.scenario.service.keep_serving > LONGEST_THINNING * SECOND and "wait-pools" in cautions(tuning)
+    assert rerun(tuning).classes["api"].lost_share.low < 0.05
+
+
+DIRECT = {"traffic.api": {"rate": 5, "duration": "4s", "connection": "direct"}}
+
+
+def test_a_search_that_stops_at_its_longest_wait_says_so_and_quotes_its_best_try():
+    tuning = written(DIRECT, "1%")
+    assert (tuning.verdict, tuning.obstacle.key) == ("inconclusive", "budget.obstacle.gave-up")
+    assert tuning.obstacle.values["wait"] == show_time(LONGEST_THINNING * SECOND)
+    assert 0.01 < tuning.obstacle.values["what"].values["share"] < 0.05
+    assert written(DIRECT | {"pod.pre_stop": "900s"}, "1%", hold=["pod.pre_stop"]).verdict == "lossy"
+
+
+def test_no_budget_is_certain_where_no_longer_wait_could_help():
+    assert written(DIRECT, "1%", hold=["pod.grace"]).verdict == "fail"
+    endless = written(DIRECT | {"traffic.feed": {"in_flight": 5, "duration": "never"}}, "1%")
+    assert (endless.verdict, endless.causes[-1].setting) == ("fail", "traffic.feed.duration")
+
+
+def test_the_wait_is_shortened_again_once_the_drain_is_short():
+    # A long drain turns many direct clients away, and takes a longer wait to thin that out.
+    api = {"rate": 5, "duration": {"median": "100ms", "p99": "3s"}, "connection": "direct"}
+    tuning = written({"traffic.api": api})
+    assert rerun(tuning).classes["api"].lost_share.low < 0.1 and tuning.answer.scenario.pod.pre_stop <= 7 * SECOND
 
 
 @pytest.mark.parametrize("setup", brute_force.KEEP_ALIVE[::53] + brute_force.OTHERS[1:80:24])

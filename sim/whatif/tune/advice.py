@@ -92,7 +92,7 @@ def cautions(tuned: Scenario, candidate: Candidate, confirmation: Confirmation) 
 
 def untested(tuned: Scenario, confirmation: Confirmation) -> Iterator[Message]:
     """Name what the confirmation could not have found, because its runs had no such request."""
-    absent = [name for name, each in tuned.traffic.items() if each.rate and not confirmation.classes[name].sent]
+    absent = [name for name, each in confirmation.classes.items() if not each.sent]
     if absent:
         yield Message("budget.untested.class", names=", ".join(absent[:_MOST_NAMED]))
     elif not confirmation.totals.had_work and not any(
@@ -110,6 +110,9 @@ def obstacle(objection: Objection) -> Message:
     if needs := objection.needs:
         return Message("budget.obstacle.needs", what=obstacle(objection._replace(needs=0)), grace=needs // SECOND)
     kind, scenario, name = objection.kind, objection.scenario, objection.traffic
+    if objection.gave_up:
+        wait = show_time(min(worst_case.ceiling(scenario.pod.pre_stop) + scenario.service.keep_serving, NEVER))
+        return Message("budget.obstacle.gave-up", what=obstacle(objection._replace(gave_up=False)), wait=wait)
     if kind == "too-rare":
         return Message("budget.obstacle.too-rare", name=name, runs=MOST_RUNS)
     if kind == "lag" and scenario.routing.removed_by == "exit":

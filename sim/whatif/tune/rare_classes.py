@@ -65,6 +65,12 @@ def comes_until_exit(scenario: Scenario, traffic: Traffic) -> bool:
     return traffic.rate > 0 and (traffic.connection == "direct" or scenario.routing.removed_by == "exit")
 
 
+def is_endless(scenario: Scenario, name: str) -> bool:
+    """Tell whether nothing ever completes the requests of this class, so that no wait can save them."""
+    traffic = scenario.traffic[name]
+    return traffic.duration == NEVER and not (traffic.connection == "stream" and scenario.service.end_streams)
+
+
 def has_pools_to_empty(scenario: Scenario) -> bool:
     """While the app serves on, each answer with `Connection: close` takes one connection out of a proxy's pool."""
     pooled = any(each.connection == "keep-alive" and each.rate for each in scenario.traffic.values())

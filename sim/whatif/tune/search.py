@@ -12,11 +12,12 @@ If no drain will do, a longer wait may. Requests that the shutdown itself breaks
 pools empty while the app serves on. And losses that stay the same become a smaller share of the requests. The search
 tries that second, with the longest drain, so that a failure is the wait's fault, and shortens the drain again after.
 
-Three things always hold:
+Four things always hold:
 
 - The search only proposes. It assumes that longer is safer, which is not always so, and it stops as soon as it can. An
   answer stands on its confirmation alone, which runs the very budget that is printed, on seeds that nothing else used.
 - There are at most TRIES confirmations, so the chance that a wrong budget gets through by luck has a bound.
+- A search that stops while a longer wait could still help never claims that there is no budget.
 - A held key is never changed, and no pod is proposed that the API would refuse.
 """
 
@@ -37,12 +38,14 @@ from sim.whatif.sweep.slow_proxies import losing_if_late
 from sim.whatif.sweep.totals import Totals
 from sim.whatif.tune import worst_case
 from sim.whatif.tune.budgets import DRAIN, GRACE, KEEP_SERVING, PRE_STOP, Budgets, Candidate, Purpose, longest_hook
-from sim.whatif.tune.rare_classes import comes_until_exit, has_pools_to_empty, outlives_routing
+from sim.whatif.tune.rare_classes import comes_until_exit, has_pools_to_empty, is_endless, outlives_routing
 from sim.whatif.tune.trials import TRIES, Confirmation, Objection, Trials
 from sim.whatif.tune.worst_case import slowest_exit, whole_seconds
 
-# Where requests keep coming, some wait always thins their losses out enough. Beyond this many seconds it is no answer.
+# Where requests keep coming, some wait always thins their losses out enough. But it saves no request, so the search
+# tries only this many seconds. A wait that empties the keep-alive pools does end the losses, and may be longer.
 LONGEST_THINNING = 120
+LONGEST_EMPTYING = 3600
 
 Judge = Callable[[Scenario], Objection | None]
 
@@ -81,9 +84,9 @@ class Search:
                 return result
             elif result:
                 refusals.append(result)
-        # A way of waiting that got as far as the classes tells more than one that did not cover routing.
-        told = refusals[0] if refusals else next((each for each in objections if each.traffic), objections[-1])
-        return next((each for each in [told, *refusals, *objections] if not each.is_final), told)
+        # The budget that came closest is reported, unless another one leaves it open whether a safe budget exists.
+        closest_first = [*refusals, *sorted(objections, key=_distance)]
+        return next((each for each in closest_first if not each.is_final), closest_first[0])
 
     def _never_begins(self) -> Objection | None:
         """Object if the shutdown never begins.
@@ -105,7 +108,7 @@ class Search:
                 yield waited
                 continue
             yield (drained := self._shortest_drain_for(waited))
-            if waits_in and isinstance(drained, Objection):
+            if waits_in and isinstance(drained, Objection) and not is_endless(self._given, drained.traffic):
                 too_lossy.append((waited, self._purpose(waits_in, drained.traffic)))
         # A wait that ends the losses comes before one that only thins them out.
         for waited, purpose in sorted(too_lossy, key=lambda each: each[1] == "thins"):
@@ -177,21 +180,33 @@ class Search:
         return "thins" if outlives_routing(given, traffic) else "drains"
 
     def _wait_longer(self, waited: Candidate) -> Candidate | Objection:
-        given, drain = self._given, self._most_drain
-        most = waited.wait + self._lag + self._work
-        if waited.purpose != "drains":
-            most = max(waited.wait + 1, LONGEST_THINNING)
-        elif any(outlives_routing(given, each) for each in given.traffic.values()):
-            most = max(most, LONGEST_THINNING)
-        while True:
-            found = self._longer_wait(waited._replace(drain=drain), most)
-            if isinstance(found, Candidate):
-                drained = self._shortest_drain_for(found)
-                return drained if isinstance(drained, Candidate) else found
-            # Clients that call until the exit lose more in a longer drain, so only for them may a shorter one help.
-            if drain == self._least_drain or not any(comes_until_exit(given, each) for each in given.traffic.values()):
-                return found
+        """Find the shortest wait that keeps every class under the limit, and the drain that goes with it."""
+        given, drain, most = self._given, self._most_drain, self._longest_wait(waited)
+        # Clients that call until the exit lose more in a longer drain, so only for them may a shorter one help.
+        drain_harms = any(comes_until_exit(given, each) for each in given.traffic.values())
+        while isinstance(found := self._longer_wait(waited._replace(drain=drain), most), Objection):
+            if drain == self._least_drain or not drain_harms:
+                has_room = GRACE not in self._held or given.pod.grace > most * SECOND
+                thins_on = has_room and outlives_routing(given, given.traffic[found.traffic])
+                return found._replace(gave_up=found.gave_up or thins_on)
             drain = max(self._least_drain, drain // 2)
+        while isinstance(drained := self._shortest_drain_for(found), Candidate):
+            if drained.drain >= found.drain or not drain_harms:
+                return drained
+            # The shorter drain loses fewer requests, so a shorter wait may now be enough.
+            found = self._longer_wait(drained._replace(wait=waited.wait), drained.wait)
+            if isinstance(found, Objection):
+                return drained
+        return found
+
+    def _longest_wait(self, waited: Candidate) -> int:
+        given, most = self._given, waited.wait + self._lag + self._work
+        if waited.purpose == "thins":
+            most = waited.wait + 1
+        if waited.waits_in == KEEP_SERVING and has_pools_to_empty(given):
+            most = max(most, min(LONGEST_EMPTYING, most + whole_seconds(worst_case.emptying_pools(given))))
+        keep_coming = any(outlives_routing(given, each) for each in given.traffic.values())
+        return max(most, LONGEST_THINNING) if keep_coming else most
 
     def _longer_wait(self, start: Candidate, most: int) -> Candidate | Objection:
         return self._smallest(lambda wait: start._replace(wait=wait), start.wait + 1, most, self._all_classes)
@@ -256,3 +271,9 @@ class Search:
         if candidate.purpose != "routing" or (traffic and outlives_routing(self._given, traffic)):
             candidate = longer_wait
         return candidate._replace(drain=candidate.drain + 1 + candidate.drain // (10 if objection.is_certain else 25))
+
+
+def _distance(objection: Objection) -> tuple[bool, float]:
+    """Rank a failed budget. One that got as far as the classes came closer than one that did not cover routing."""
+    share = objection.totals.sample(objection.traffic).share().value if objection.kind == "class" else 1
+    return not objection.traffic, share

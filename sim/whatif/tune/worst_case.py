@@ -7,11 +7,12 @@ from msgspec.structs import replace
 from sim.analysis.budget import budget_of
 from sim.model.pod import simulate
 from sim.scenario.distributions import LONGEST, Drawn, average, quantile
-from sim.scenario.limits import expected_requests
+from sim.scenario.limits import expected_in_flight, expected_requests
 from sim.scenario.schema import Jobs, Scenario, Traffic
 from sim.trace.events import POD, SIDECAR, Kind
 from sim.trace.trace import Trace
 from sim.units import NEVER, SECOND, Micros
+from sim.whatif.sweep.confidence import count
 from sim.whatif.sweep.slow_proxies import has_tail
 
 # No time covers all of a distribution that has no end. It is covered in all but this share of terminations.
@@ -56,6 +57,16 @@ def longest_request(traffic: Traffic, chance: float) -> Micros:
     if traffic.in_flight == "steady" and not isinstance(traffic.duration, int):
         return traffic.duration.caught_running([chance])[0]
     return quantile(traffic.duration, chance)
+
+
+def emptying_pools(scenario: Scenario) -> float:
+    """Return the time by which requests have used every keep-alive connection once, and so have emptied the pools."""
+
+    def emptying(traffic: Traffic) -> float:
+        connections = scenario.routing.proxies * (traffic.idle_connections + 1) + ceil(expected_in_flight(traffic))
+        return count(connections, miss=TAIL).high / traffic.rate * SECOND
+
+    return max(emptying(each) for each in scenario.traffic.values() if each.connection == "keep-alive" and each.rate)
 
 
 def slowest_exit(scenario: Scenario) -> Trace:

@@ -13,6 +13,7 @@ from sim.whatif.tune import tune
 from sim.whatif.tune.search import LONGEST_THINNING, Search
 from sim.whatif.tune.trials import SEEDS_APART, Trials
 from tests.whatif import brute_force
+from tui.budget import headline
 
 SMALL = {"traffic.api.in_flight": 20, "traffic.api.rate": 10, "traffic.api.duration": "4s", "children.count": 0}
 SMALL |= {"jobs.consumers": 0}
@@ -52,7 +53,8 @@ def test_a_rare_slow_class_does_not_hide_behind_a_busy_one():
     # What is left of an exponential time is exponential again.
     drain = tuning.answer.scenario.service.drain_deadline / SECOND
     assert 0.035 < exp(-drain / 20) < 0.05
-    assert tuning.answer.confirmation.classes["export"].own_runs
+    export = tuning.answer.confirmation.classes["export"]
+    assert export.own_runs and not export.is_pessimistic
 
 
 def test_an_endless_tail_of_routing_lag_is_covered_to_stated_odds():
@@ -232,6 +234,14 @@ def test_a_pool_that_can_run_out_is_not_measured_at_a_higher_rate():
     tuning = written({"traffic.api": api, "traffic.slow": {"in_flight": 1, "duration": "9s"}} | SLOW_TO_NOTICE, "1%")
     cell = sweep(sim.change(tuning.given, tuning.set), {}, 500).cells[0]
     assert tuning.set["service.keep_serving"] == "4s" and cell.classes["api"].lost_share.high < 0.01
+
+
+def test_stale_connections_at_a_higher_rate_neither_lengthen_the_wait_nor_pass_for_the_true_share():
+    silent = {"routing.propagation": "2s", "routing.notices_close": "10ms", "service.keep_alive": "silent"}
+    api = {"rate": 0.02, "duration": "1s", "connection": "keep-alive"}
+    tuning = written(silent | {"traffic.api": api}, "3%")
+    assert tuning.set["pod.pre_stop"] == "2s" and tuning.answer.confirmation.classes["api"].is_pessimistic
+    assert any("pessimistic bound" in line.text for line in headline.lines(tuning))
 
 
 def test_a_wait_that_only_thins_the_losses_out_is_called_so():

@@ -87,7 +87,13 @@ def _confirmation(answer: Answer) -> Record:
         "losses": totals.ways_lost(),
         "failed_checks": dict(totals.failed_checks),
         "classes": {
-            name: {"sent": each.sent, "lost": each.lost, "lost_share_high": each.share.high, "own_runs": each.own_runs}
+            name: {
+                "sent": each.sent,
+                "lost": each.lost,
+                "lost_share_high": each.share.high,
+                "own_runs": each.own_runs,
+                "pessimistic": each.is_pessimistic,
+            }
             for name, each in classes.items()
         },
     }

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from sim.whatif.tune import Answer, Tuning
-from tui.budget.figures import percent, seconds
+from sim.whatif.tune.trials import ConfirmedClass
+from tui.budget.figures import at_most, percent, seconds
 from tui.text import say
 from tui.text.labels import loss_counts, losses_line
 
@@ -48,11 +49,17 @@ def _harm(answer: Answer) -> Iterator[HeadLine]:
         yield HeadLine("", say("budget.only-jobs", runs=totals.runs))
     if losing := [name for name, each in classes.items() if each.lost]:
         worst = max(losing, key=lambda name: classes[name].share.value)
-        share, counts = percent(classes[worst].share.value), loss_counts(classes[worst].ways_lost)
-        key = "budget.loses-most-apart" if classes[worst].own_runs else "budget.loses-most"
-        yield HeadLine("", say(key, name=worst, share=share, sent=classes[worst].sent, counts=counts))
+        yield HeadLine("", _loses_most(worst, classes[worst]))
     for mishap in ("flush-lost", "sidecar-killed"):
         if count := totals.runs_with[mishap]:
             yield HeadLine("", say(f"budget.still.{mishap}", count=count, runs=totals.runs))
     for check, count in totals.failed_checks.most_common():
         yield HeadLine("fail", say("budget.still.check", check=check, count=count, runs=totals.runs))
+
+
+def _loses_most(name: str, worst: ConfirmedClass) -> str:
+    counts = loss_counts(worst.ways_lost)
+    if worst.is_pessimistic:
+        return say("budget.loses-at-most", name=name, share=at_most(worst.share), sent=worst.sent, counts=counts)
+    key = "budget.loses-most-apart" if worst.own_runs else "budget.loses-most"
+    return say(key, name=name, share=percent(worst.share.value), sent=worst.sent, counts=counts)

@@ -121,13 +121,18 @@ def _evidence(tuning: Tuning, answer: Answer) -> Section:
     text = say("budget.evidence", runs=len(seeds), seed=seeds.start, limit=percent(tuning.max_loss))
     notes = [say("budget.raised", count=attempt - 1)] if attempt > 1 else []
     notes += [say("budget.own-runs")] if any(confirmation.own_runs for confirmation in classes.values()) else []
+    notes += [say("budget.pessimistic")] if any(each.is_pessimistic for each in classes.values()) else []
     notes += [say("budget.unseen-bursts")] if classes else []
     head = ["", say("budget.column.seen"), say("budget.column.at-most")]
     return Section(say("budget.title.evidence"), text, head=head, rows=rows, bullets=notes)
 
 
 def _class_row(name: str, confirmation: ConfirmedClass) -> list[str]:
-    label = say("budget.mishap.class", name=name) + (" †" if confirmation.own_runs else "")
+    label = (
+        say("budget.mishap.class", name=name)
+        + (" †" if confirmation.own_runs else "")
+        + ("‡" if confirmation.is_pessimistic else "")
+    )
     if not confirmation.sent:
         return [label, say("budget.no-requests"), "–"]
     seen = say(

@@ -11,6 +11,10 @@ a longer budget:
 - They wait for the same workers. Apart there is no limit on workers, and the deadline comes sooner by the longest wait.
 - They keep the pod alive, so that more come and are lost. Apart, one more request keeps it alive.
 - They use up a keep-alive pool. A class whose pool can run out keeps its own rate.
+
+A higher rate itself adds losses in one case. An app that closes each connection silently after its answer leaves a
+stale connection behind every request, and more requests then meet more stale connections. There the rate is raised only
+so far that this adds little to the share.
 """
 
 from collections.abc import Collection
@@ -33,6 +37,7 @@ _EXTRA = ""  # This names a class that is added here. No class of the user's can
 # Arrivals on pooled connections are drawn until the pod exits, long after the last one that it gets. So a run may draw
 # this many times more of them than are wanted.
 _MOST_DRAWN = 20
+_FEWEST_IN_A_RUN = 10  # With fewer requests of a class in each run, measuring it would take too many runs.
 _SOUNDINGS = 20  # One run has about this many requests that only measure the queue. See `with_soundings`.
 
 
@@ -82,9 +87,18 @@ def feels_others(scenario: Scenario, traffic: Traffic) -> bool:
     return scenario.service.concurrency > 0 or _met_until(scenario, traffic) > 0
 
 
-def apart(scenario: Scenario, names: Collection[str], wanted: float, longest_wait: Micros) -> Scenario:
+def share_on_stale_connections(scenario: Scenario, traffic: Traffic) -> float:
+    """Estimate the share of this class that meets a connection which was closed silently after an answer."""
+    if traffic.connection != "keep-alive" or scenario.service.keep_alive != "silent" or not traffic.rate:
+        return 0
+    stale_for = min(scenario.routing.notices_close, scenario.pod.grace) / SECOND
+    lost = expected_in_flight(traffic) * stale_for * traffic.rate / scenario.routing.proxies
+    return lost and lost / requests_per_run(scenario, traffic)
+
+
+def apart(scenario: Scenario, names: Collection[str], wanted: float, longest_wait: Micros, limit: float) -> Scenario:
     """Return the scenario with only these classes, each with about `wanted` requests in a run."""
-    traffic = {name: _scaled(scenario, scenario.traffic[name], wanted) for name in names}
+    traffic = {name: _scaled(scenario, scenario.traffic[name], wanted, limit) for name in names}
     if traffic != scenario.traffic and (staying := max(_met_until(scenario, each) for each in traffic.values())):
         traffic[_EXTRA] = Traffic(in_flight=1, duration=min(staying, NEVER))
     service = scenario.service
@@ -101,8 +115,12 @@ def _met_until(scenario: Scenario, traffic: Traffic) -> Micros:
     return ceiling(scenario.pod.pre_stop) + _serving_for(scenario, traffic) + scenario.routing.notices_close + 1
 
 
-def _scaled(scenario: Scenario, traffic: Traffic, wanted: float) -> Traffic:
-    factor = wanted / (requests_per_run(scenario, traffic) or wanted)
+def _scaled(scenario: Scenario, traffic: Traffic, wanted: float, limit: float) -> Traffic:
+    size = requests_per_run(scenario, traffic) or wanted
+    factor = wanted / size
+    if stale := share_on_stale_connections(scenario, traffic):
+        # This share grows with the rate. A lower rate would hide it, and a higher one may use a tenth of the limit.
+        factor = max(1, min(factor, max(limit / 10 / stale, _FEWEST_IN_A_RUN / size)))
     idle = traffic.idle_connections
     if traffic.connection == "keep-alive" and traffic.rate:
         life = scenario.pod.grace + SECOND

@@ -40,6 +40,7 @@ class Effort(NamedTuple):
 class Measured(NamedTuple):
     sample: Sample
     ways_lost: dict[Loss, int]
+    is_pessimistic: bool = False  # A worst case stood in for other requests, so the true share may be much lower.
 
 
 class Doubt(NamedTuple):

@@ -26,6 +26,7 @@ from sim.whatif.tune.rare_classes import (
     comes_until_exit,
     feels_others,
     requests_per_run,
+    share_on_stale_connections,
     with_soundings,
     without_hurry,
 )
@@ -85,6 +86,7 @@ class ConfirmedClass(NamedTuple):
     share: Estimate
     ways_lost: dict[Loss, int]
     own_runs: bool  # The ordinary runs had too few of this class, so it was measured in further ones.
+    is_pessimistic: bool  # Those further runs were harsher than the scenario, so only the upper bound means anything.
 
 
 class Confirmation(NamedTuple):
@@ -172,8 +174,8 @@ class Trials:
             return further
         ordinary = {name: Measured(sample, totals.ways_lost(name)) for name, sample in samples.items()}
         classes = {
-            name: ConfirmedClass(sample.trials, sample.hits, sample.share(miss), ways_lost, name in further)
-            for name, (sample, ways_lost) in (ordinary | further).items()
+            name: ConfirmedClass(sample.trials, sample.hits, sample.share(miss), ways_lost, name in further, harsh)
+            for name, (sample, ways_lost, harsh) in (ordinary | further).items()
         }
         return Confirmation(seeds, totals, classes)
 
@@ -224,16 +226,23 @@ class Trials:
         def scenario_for(left: Collection[str]) -> Scenario:
             # The lower the limit, the more requests a class needs. Several classes share the requests of a run.
             wanted = max(0.25 / self._max_loss, min(2 / self._max_loss, _REQUESTS_APART / len(left)))
-            return apart(scenario, left, wanted, wait)
+            return apart(scenario, left, wanted, wait, self._max_loss)
 
         for name in names:
             if self._runs_needed(scenario_for([name]), name) > MOST_RUNS:
                 return Objection("too-rare", scenario, Totals(), name, is_certain=False)
         result = measure(names, scenario_for, self.run, seed, effort.aim * self._max_loss, effort)
         if not isinstance(result, Doubt):
-            return result
-        # Where the worst case that stood in for the other classes weighs much, it may be what failed.
-        is_fair = wait < drain / 10 and not comes_until_exit(scenario, scenario.traffic[result.name])
+            ran = scenario_for(names)
+            return {
+                name: each._replace(is_pessimistic=wait > 0 or feels_others(ran, ran.traffic[name]))
+                for name, each in result.items()
+            }
+        # Where the worst case that stood in for other requests weighs much, it may be what failed.
+        own, scaled = scenario.traffic[result.name], result.scenario.traffic[result.name]
+        added = share_on_stale_connections(scenario, scaled) - share_on_stale_connections(scenario, own)
+        lost = result.totals.sample(result.name).share().value
+        is_fair = wait < drain / 10 and added <= lost / 10 and not comes_until_exit(scenario, own)
         objection = self._objection(scenario, result)
         return objection._replace(is_certain=objection.is_certain and is_fair)
 

@@ -53,6 +53,7 @@ TUNED = {
     "40 mixed classes": scenario(forty_classes(1), **VARYING_LAG),
     "40 mixed classes, 48 workers": scenario(forty_classes(2), 48),
     "40 mixed keep-alive classes": scenario(forty_classes(3, connection="keep-alive")),
+    "40 mixed keep-alive classes, 48 workers": scenario(forty_classes(3, connection="keep-alive"), 48),
     "40 graded classes": scenario(GRADED),
     "40 graded classes, 256 workers": scenario(GRADED, 256),
     "40 like classes": scenario(ALIKE),

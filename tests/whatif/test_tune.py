@@ -322,6 +322,12 @@ def test_a_deadline_that_cuts_is_not_counted_as_one_that_answers():
     assert totals.ways_lost()["cut_off"] == totals.requests.lost > 0 and totals.failed_checks["requests-settled"]
 
 
+def test_a_rare_loss_in_an_eviction_is_found_without_a_search_for_a_longer_wait():
+    evicted = {"routing.removed_by": "exit", "routing.retry": "connect", "service.admission": "stop-accepting"}
+    tuning = written(evicted | {"traffic.api.rate": 0.1}, "1%")
+    assert (tuning.verdict, tuning.obstacle.key) == ("fail", "budget.obstacle.evicted")
+
+
 def test_no_wait_helps_in_an_eviction_and_a_retry_does():
     evicted = {"routing.removed_by": "exit", "routing.propagation": "1s", "traffic.api.rate": 10}
     tuning = written(evicted)

@@ -34,8 +34,8 @@ from sim.whatif.sweep.totals import Totals
 from sim.whatif.tune.worst_case import TAIL, ceiling, longest_work, probe_time, whole_seconds
 
 _EXTRA = ""  # This names a class that is added here. No class of the user's can have an empty name.
-# Arrivals on pooled connections are drawn until the pod exits, long after the last one that it gets. So a run may draw
-# this many times more of them than are wanted.
+# Arrivals of a keep-alive class are drawn until the pools have closed, even those that go to other pods. So a run may
+# draw this many times more of them than are wanted.
 _MOST_DRAWN = 20
 _FEWEST_IN_A_RUN = 10  # With fewer requests of a class in each run, measuring it would take too many runs.
 _SOUNDINGS = 20  # One run has about this many requests that only measure the queue. See `with_soundings`.
@@ -127,7 +127,8 @@ def _scaled(scenario: Scenario, traffic: Traffic, wanted: float, limit: float) -
         arrivals = traffic.rate * min(_met_until(scenario, traffic) or life, life) / SECOND
         if _may_use_up(arrivals / scenario.routing.proxies, idle):
             return traffic
-        factor = min(factor, max(1, _MOST_DRAWN * wanted * SECOND / (traffic.rate * life)))
+        drawn_for = min(life, SECOND + ceiling(scenario.pod.pre_stop) + _serving_for(scenario, traffic))
+        factor = min(factor, max(1, _MOST_DRAWN * wanted * SECOND / (traffic.rate * drawn_for)))
         idle += ceil(2 * factor * arrivals)
     in_flight = traffic.in_flight
     if isinstance(in_flight, int) and in_flight:

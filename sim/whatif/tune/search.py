@@ -191,9 +191,9 @@ class Search:
                 return found._replace(gave_up=found.gave_up or thins_on)
             drain = max(self._least_drain, drain // 2)
         while isinstance(drained := self._shortest_drain_for(found), Candidate):
-            if drained.drain >= found.drain or not drain_harms:
+            if 2 * drained.drain >= found.drain or not drain_harms:
                 return drained
-            # The shorter drain loses fewer requests, so a shorter wait may now be enough.
+            # A much shorter drain loses fewer requests, so a shorter wait may now be enough.
             found = self._longer_wait(drained._replace(wait=waited.wait), drained.wait)
             if isinstance(found, Objection):
                 return drained

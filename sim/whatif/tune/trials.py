@@ -138,7 +138,9 @@ class Trials:
     def against_wait(self, scenario: Scenario) -> Objection | None:
         """Try the wait with every proxy as slow as the slowest can be, so that no rare delay has to be drawn."""
         slow = replace(scenario, routing=replace(scenario.routing, propagation=worst_case.slowest_proxy(scenario)))
-        result = self._until_mishap(Totals, slow, _quick_seeds(slow), ["lag"])
+        # An eviction may lose requests only in the moment before the exit, which few runs of sparse traffic meet.
+        seeds = _quick_seeds(slow, 1000, 400_000) if scenario.routing.removed_by == "exit" else _quick_seeds(slow)
+        result = self._until_mishap(Totals, slow, seeds, ["lag"])
         return result if isinstance(result, Objection) else None
 
     def against_cancelling(self, scenario: Scenario) -> Objection | None:
@@ -269,5 +271,5 @@ class Trials:
         return wait if not wait or (is_free and worst_case.lasts_until_deadline(scenario)) else NEVER
 
 
-def _quick_seeds(scenario: Scenario) -> range:
-    return range(scenario.seed, scenario.seed + max(8, min(64, int(80_000 / work_of(scenario)))))
+def _quick_seeds(scenario: Scenario, runs: int = 64, work: int = 80_000) -> range:
+    return range(scenario.seed, scenario.seed + max(8, min(runs, int(work / work_of(scenario)))))

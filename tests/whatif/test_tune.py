@@ -268,6 +268,14 @@ def test_a_search_that_stops_at_its_longest_wait_says_so_and_quotes_its_best_try
     assert written(DIRECT | {"pod.pre_stop": "900s"}, "1%", hold=["pod.pre_stop"]).verdict == "lossy"
 
 
+def test_a_class_that_a_longer_wait_would_save_is_not_declared_hopeless():
+    batch = {"traffic.batch": {"in_flight": 5, "duration": "150s"}, "service.close_dependencies": "first"}
+    assert (
+        written(batch | {"traffic.peer": {"rate": 0.5, "duration": "200s", "connection": "direct"}}).verdict
+        == "inconclusive"
+    )
+
+
 def test_no_budget_is_certain_where_no_longer_wait_could_help():
     assert written(DIRECT, "1%", hold=["pod.grace"]).verdict == "fail"
     endless = written(DIRECT | {"traffic.feed": {"in_flight": 5, "duration": "never"}}, "1%")
@@ -324,8 +332,9 @@ def test_a_deadline_that_cuts_is_not_counted_as_one_that_answers():
 
 def test_a_rare_loss_in_an_eviction_is_found_without_a_search_for_a_longer_wait():
     evicted = {"routing.removed_by": "exit", "routing.retry": "connect", "service.admission": "stop-accepting"}
-    tuning = written(evicted | {"traffic.api.rate": 0.1}, "1%")
-    assert (tuning.verdict, tuning.obstacle.key) == ("fail", "budget.obstacle.evicted")
+    runs = []
+    tuning = written(evicted | {"traffic.api.rate": 0.1}, "1%", on_progress=lambda done, _: runs.append(done))
+    assert (tuning.verdict, tuning.obstacle.key) == ("fail", "budget.obstacle.evicted") and runs[-1] < 10_000
 
 
 def test_no_wait_helps_in_an_eviction_and_a_retry_does():

@@ -187,8 +187,8 @@ class Search:
         while isinstance(found := self._longer_wait(waited._replace(drain=drain), most), Objection):
             if drain == self._least_drain or not drain_harms:
                 has_room = GRACE not in self._held or given.pod.grace > most * SECOND
-                thins_on = has_room and outlives_routing(given, given.traffic[found.traffic])
-                return found._replace(gave_up=found.gave_up or thins_on)
+                may_help = waited.purpose == "thins" or outlives_routing(given, given.traffic[found.traffic])
+                return found._replace(gave_up=found.gave_up or (has_room and may_help))
             drain = max(self._least_drain, drain // 2)
         while isinstance(drained := self._shortest_drain_for(found), Candidate):
             if 2 * drained.drain >= found.drain or not drain_harms:

@@ -7,7 +7,7 @@ the time of the exit tells which. So the watchers keep notes during the run, and
 from typing import NamedTuple
 
 from sim.real.clock import Clock
-from sim.real.journal import Author, Seen
+from sim.real.journal import Author, Noted
 from sim.trace.events import APP, Event, Kind
 from sim.units import Micros
 
@@ -20,10 +20,10 @@ class DeferredEvent(NamedTuple):
     value: int | None = None
 
 
-def as_entries(events: list[DeferredEvent], clock: Clock) -> list[Seen]:
+def as_entries(events: list[DeferredEvent], clock: Clock) -> list[Noted]:
     """Make journal entries, as if the app had written them. Each sorts after all else in its microsecond."""
     return [
-        Seen(
+        Noted(
             (clock.zero or 0) + clock.on_the_wall(at + 1) - clock.on_the_wall(1) / 2,
             Event(Author.APP + number * len(Author), at, kind, subject, detail=detail, value=value),
         )

@@ -12,7 +12,7 @@ from sim import linux
 from sim.analysis.probe.observations import ALLOWANCE
 from sim.probe.deferred_events import DeferredEvent
 from sim.real import proc
-from sim.real.journal import Entry, Seen
+from sim.real.journal import Entry, Noted
 from sim.real.tree import ProcessTree
 from sim.trace.events import APP, POD, SIDECAR, Kind
 from sim.units import MILLISECOND, SECOND, Micros
@@ -80,7 +80,7 @@ class ServerProcesses:
 
         A parent may reap and exit between two looks, so only a zombie that was seen to linger counts as unreaped.
         """
-        events = [entry.event for entry in entries if isinstance(entry, Seen)]
+        events = [entry.event for entry in entries if isinstance(entry, Noted)]
         parents = {each.subject: each.detail for each in events if each.kind is Kind.PROCESS_STARTED}
         for exited in events:
             name = exited.subject

@@ -24,7 +24,7 @@ from sim.probe.server import Server, filled
 from sim.probe.server_processes import ServerProcesses
 from sim.protocol.kubelet import kill_time, run_hook
 from sim.real.clock import Clock, eventually
-from sim.real.journal import Seen
+from sim.real.journal import Noted
 from sim.real.proxies import Target
 from sim.real.supervisor import Supervisor
 from sim.scenario.limits import expected_in_flight
@@ -119,7 +119,7 @@ class _Stop:
         self._admission.look()
 
     def _time_of(self, *kinds: Kind) -> Micros | None:
-        events = (entry.event for entry in self._pod.entries if isinstance(entry, Seen))
+        events = (entry.event for entry in self._pod.entries if isinstance(entry, Noted))
         return next((event.at for event in events if event.kind in kinds), None)
 
     def trace(self) -> Trace:

@@ -22,14 +22,14 @@ class Author(IntEnum):
     OTHER_POD = 3
 
 
-class Seen(Struct, tag=True):
+class Noted(Struct, tag=True):
     """An event, with the time on the monotonic clock at which it was noted."""
 
     wall: float  # orders events more finely than their scenario time does, and before time 0
     event: Event
 
 
-class Progress(Struct, tag=True, omit_defaults=True):
+class RequestTimes(Struct, tag=True, omit_defaults=True):
     """What only the app knows of a request."""
 
     request: str
@@ -50,7 +50,7 @@ class Late(Struct, tag=True):
     by: Micros
 
 
-Entry = Seen | Progress | Answered | Late
+Entry = Noted | RequestTimes | Answered | Late
 
 
 def to_line(entry: Entry) -> bytes:
@@ -82,5 +82,5 @@ class Journal(Recorder):
     ) -> EventId:
         wall = time.monotonic()
         event = Event(next(self._ids), self._clock.time_at(wall), kind, subject, cause, thread, signal, detail, value)
-        self.write(Seen(wall, event))
+        self.write(Noted(wall, event))
         return event.id

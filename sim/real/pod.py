@@ -54,7 +54,7 @@ from sim.real.app import messages
 from sim.real.client import LOOPBACK
 from sim.real.clock import Clock, eventually
 from sim.real.entrypoints import command_line_of, program
-from sim.real.journal import Author, Entry, Seen, from_lines
+from sim.real.journal import Author, Entry, Noted, from_lines
 from sim.real.kubelet import Kubelet, Stop
 from sim.real.namespace import SIGNAL_NAMES, Container
 from sim.real.other_pod import OtherPod, planned_jobs
@@ -250,7 +250,7 @@ class Pod:
         Before Linux 6.15, only its parent learns how a reaped process ended. An init passes the app's status on as its
         own exit code, so that one can be recovered.
         """
-        exits = [each for each in entries if isinstance(each, Seen) and each.event.kind is Kind.PROCESS_EXITED]
+        exits = [each for each in entries if isinstance(each, Noted) and each.event.kind is Kind.PROCESS_EXITED]
         known = {each.event.subject: each.event.value for each in exits if each.event.value is not None}
         for seen in exits:
             if seen.event.subject in known:

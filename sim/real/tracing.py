@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from sim.protocol.retry import is_retried
 from sim.protocol.runtimes import LAUNCHER_EXIT_CODE, LAUNCHER_LINGERS
-from sim.real.journal import Answered, Entry, Late, Progress, Seen
+from sim.real.journal import Answered, Entry, Late, Noted, RequestTimes
 from sim.scenario.schema import Scenario
 from sim.trace.events import APP, POD, SIDECAR, Event, EventId, Kind
 from sim.trace.requests import Request
@@ -18,13 +18,13 @@ _MAIN_STARTED = (Kind.THREAD_STARTED, "main")
 
 
 def assemble(source: Source, scenario: Scenario, entries: list[Entry], requests: list[Request]) -> Trace:
-    seen = sorted((entry for entry in entries if isinstance(entry, Seen)), key=_order)
+    seen = sorted((entry for entry in entries if isinstance(entry, Noted)), key=_order)
     events, new_ids = _renumber(each.event for each in seen)
     _link_signals(events)
     trace = Trace(source, scenario, events, sorted(requests, key=attrgetter("sent_at")))
     by_name = {request.name: request for request in requests}
     for entry in entries:
-        if isinstance(entry, Progress):
+        if isinstance(entry, RequestTimes):
             _add_progress(by_name[entry.request], entry)
         elif isinstance(entry, Answered):
             for name in entry.requests:
@@ -36,7 +36,7 @@ def assemble(source: Source, scenario: Scenario, entries: list[Entry], requests:
     return trace
 
 
-def _order(seen: Seen) -> tuple[bool, float]:
+def _order(seen: Noted) -> tuple[bool, float]:
     """Sort by time, but with the processes that were found at time 0 first.
 
     A process is found some time after it has started, and may have noted events of its own before that.
@@ -78,7 +78,7 @@ def _link_signals(events: list[Event]) -> None:
             event.cause = max(sent.values(), default=None)
 
 
-def _add_progress(request: Request, progress: Progress) -> None:
+def _add_progress(request: Request, progress: RequestTimes) -> None:
     def within_its_life(time: Micros) -> Micros:
         return min(max(time, request.sent_at), request.ended_at)
 

@@ -43,7 +43,7 @@ def journal_has(folder, word):
 MOMENTS = {
     "the first launcher starts": lambda run, folder: psutil.Process(run.pid).children(),
     "the scratch folder is new": lambda run, folder: any(folder.glob("gracelab-*")),
-    "requests are admitted": lambda run, folder: journal_has(folder, b"Progress"),
+    "requests are admitted": lambda run, folder: journal_has(folder, b"RequestTimes"),
     "the clock runs": lambda run, folder: journal_has(folder, b"Late"),
 }
 

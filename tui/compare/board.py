@@ -12,13 +12,14 @@ from tui.kit.canvas import Canvas
 from tui.kit.cursor import Cursor
 from tui.kit.lines import FAINT, MUTED, Line, Span, fit, hanging, spread, width_of
 from tui.kit.marks import BLUE, RED
+from tui.kit.moving import MovedByWheel
 from tui.text import say
 
 TABS = LANES, OUTCOMES, REQUESTS, DIFFERENCES = ("lanes", "outcomes", "requests", "differences")
 _ABOVE = 3  # rows: the names of the runs, and the tabs
 
 
-class Board(Canvas):
+class Board(Canvas, MovedByWheel):
     def __init__(self, lanes: PairedLanes) -> None:
         super().__init__()
         self._result = result = lanes.result
@@ -109,9 +110,9 @@ class Board(Canvas):
         self.redraw()
 
     def action_select(self, index: int) -> None:
-        self.move(index - self._cursors[self.tab].index)
+        self.action_move(index - self._cursors[self.tab].index)
 
-    def move(self, by: int) -> None:
+    def action_move(self, by: int) -> None:
         if self.tab in self._cursors:
             self._cursors[self.tab].move(by)
         else:
@@ -149,9 +150,3 @@ class Board(Canvas):
     def _drag(self, mouse: events.MouseEvent) -> None:
         if mouse.button and self.tab == LANES and mouse.y >= _ABOVE:
             self._go(mouse.x - MARGIN)
-
-    def on_mouse_scroll_down(self) -> None:
-        self.move(1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.move(-1)

@@ -16,6 +16,7 @@ from tui.compare.board import TABS, Board
 from tui.compare.lanes import PairedLanes, pair_lanes
 from tui.kit.help import HelpScreen
 from tui.kit.key_hints import Hint, KeyHints
+from tui.kit.moving import move_keys
 from tui.kit.work import run_work, size_of
 from tui.text import say
 
@@ -47,10 +48,7 @@ class CompareScreen(Screen[None]):
         Binding("tab", "turn(1)"),
         Binding("shift+tab", "turn(-1)"),
         *(Binding(str(number + 1), f"tab({number})") for number in range(len(TABS))),
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
-        Binding("pagedown", "move(15)"),
-        Binding("pageup", "move(-15)"),
+        *move_keys(page=15),
         Binding("right", "step(1)"),
         Binding("left", "step(-1)"),
         Binding("n", "next_difference"),
@@ -74,7 +72,7 @@ class CompareScreen(Screen[None]):
         self.board.action_tab(TABS.index(self.board.tab) + by)
 
     def action_move(self, by: int) -> None:
-        self.board.move(by)
+        self.board.action_move(by)
 
     def action_step(self, columns: int) -> None:
         self.board.step(columns)

@@ -28,6 +28,7 @@ from tui.kit.help import HelpScreen
 from tui.kit.key_hints import Hint, KeyHints
 from tui.kit.lines import FAINT, MUTED, Line, Span, clip, glyph, hanging, spread
 from tui.kit.marks import BLUE, GREEN
+from tui.kit.moving import MovedByWheel, move_keys
 from tui.kit.work import run_work
 from tui.text import say
 
@@ -41,7 +42,7 @@ def screen_for(puzzle: Puzzle, position: PathPosition) -> LevelScreen:
     return ChallengeScreen(puzzle, position) if isinstance(puzzle, Challenge) else DiagnosisScreen(puzzle, position)
 
 
-class MapScreen(Screen[None]):
+class MapScreen(Screen[None], MovedByWheel):
     """The levels of one path. With `first`, that level opens at once.
 
     If `first` is not on the path, as a teacher's level is not, it is the only level in the list.
@@ -49,8 +50,7 @@ class MapScreen(Screen[None]):
 
     CSS_PATH = "course.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
+        *move_keys(),
         Binding("pagedown,right", "move(8)"),
         Binding("pageup,left", "move(-8)"),
         Binding("home", "move(-1000)"),
@@ -132,12 +132,6 @@ class MapScreen(Screen[None]):
     def action_move(self, by: int) -> None:
         self._chosen = max(0, min(len(self._levels) - 1, self._chosen + by))
         self._redraw()
-
-    def on_mouse_scroll_down(self) -> None:
-        self.action_move(1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_move(-1)
 
     def action_pick(self, row: int) -> None:
         self._chosen = sum(isinstance(each, Level) for each in self._rows[:row])

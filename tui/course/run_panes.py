@@ -52,7 +52,7 @@ class ScenarioPane(Vertical):
         about = {group for group in ("job", "child") if any(group in topic for topic in level.teaches)}
         self._dispensable = [group for group in DISPENSABLE if group not in about]
         self._take(trace)
-        self._lanes = Lanes(self.playhead, self.playhead.moment, future="hidden")
+        self._lanes = Lanes(self.playhead, future="hidden")
         self._lanes.display = False  # The lanes stay hidden until it is known how many fit.
         self._log = Drawing(self._draw_log)
         self._frames: deque[Moment] = deque()
@@ -89,7 +89,7 @@ class ScenarioPane(Vertical):
             if AXIS_ROWS + len(arrange(lanes, room)) > room:
                 lanes = [lane for lane in lanes if lane.group != group]
         self.playhead.timeline = self._timeline._replace(lanes=lanes, limits=self._limits)
-        self._lanes.show(self.playhead, self.playhead.moment)
+        self._lanes.show(self.playhead)
         self._lanes.allow(room)
         self._lanes.display = True
 

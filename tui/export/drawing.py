@@ -58,7 +58,7 @@ class Rule(NamedTuple):
     reached: bool
 
 
-class Drawing:
+class LanesFigure:
     """The lanes, squeezed to `most_height` if need be."""
 
     left, right, top = LEFT, RIGHT, TOP

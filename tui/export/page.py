@@ -11,7 +11,7 @@ from sim.trace.requests import ENDS, Request
 from sim.trace.state import Moment, Tally, moment_at, moment_of
 from sim.trace.trace import Trace
 from sim.units import SECOND, show_time
-from tui.export.drawing import WIDTH, Drawing
+from tui.export.drawing import WIDTH, LanesFigure
 from tui.export.markup import render
 from tui.kit.marks import MARKS
 from tui.text import say
@@ -23,7 +23,7 @@ _ROOM, _ROW = 600, 45  # pixels for all lanes, and for one
 
 def page(trace: Trace, dark: bool = False) -> str:
     timeline, tally, story = timeline_of(trace), Tally(trace), key_moments(trace)
-    drawing, keys = Drawing(timeline, _ROOM, _ROW), [moment_of(event) for event in story]
+    drawing, keys = LanesFigure(timeline, _ROOM, _ROW), [moment_of(event) for event in story]
     moments = sorted({*keys, *(moment_at(trace, timeline.end * step // STEPS) for step in range(STEPS + 1))})
     final = tally.at(moments[-1])
     counted = ["in_flight", *(name for name in (*ENDS, "retried") if final[name]), "lost"]

@@ -7,7 +7,7 @@ from sim.analysis.lanes import timeline_of
 from sim.analysis.outcomes import count_requests
 from sim.trace.requests import ENDS
 from sim.trace.trace import Trace
-from tui.export.drawing import Drawing
+from tui.export.drawing import LanesFigure
 from tui.export.markup import render
 from tui.kit.lines import clip
 from tui.text.labels import title_of
@@ -18,7 +18,7 @@ _LONGEST_TITLE = 100  # cells
 
 
 def slide(trace: Trace, dark: bool = False) -> str:
-    counts, drawing = count_requests(trace), Drawing(timeline_of(trace), _ROOM, _ROW)
+    counts, drawing = count_requests(trace), LanesFigure(timeline_of(trace), _ROOM, _ROW)
     heading = clip(title_of(trace.scenario) or trace.scenario.name, _LONGEST_TITLE).rstrip()
     return render(
         "slide.svg",

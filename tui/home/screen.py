@@ -18,6 +18,7 @@ from tui.kit.key_hints import Hint, KeyHints
 from tui.kit.lanes.widget import Lanes
 from tui.kit.lines import MUTED, Line, Span, clip, glyph, hanging, spread
 from tui.kit.marks import BLUE
+from tui.kit.moving import move_keys
 from tui.kit.player import Player
 from tui.kit.work import preload
 from tui.replay.header import countdown
@@ -36,8 +37,7 @@ class HomeScreen(Player):
     CSS_PATH = "screen.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
         *(Binding(str(index + 1), f"open({index})") for index in range(len(MENU))),
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
+        *move_keys(),
         Binding("enter,space", "open"),
         Binding("question_mark", "help"),
         Binding("q", "dismiss"),
@@ -47,7 +47,7 @@ class HomeScreen(Player):
         super().__init__(trace)
         self.speed = 3
         self._places, self._cursor, self._timeline = Places(trace), Cursor(len(MENU)), self.playhead.timeline
-        self._lanes, self._hints = Lanes(self.playhead, self.playhead.moment, future="hidden"), KeyHints(*_hints())
+        self._lanes, self._hints = Lanes(self.playhead, future="hidden"), KeyHints(*_hints())
         self._heading, self._caption = Drawing(self._draw_heading, "heading"), Drawing(self._draw_caption, "caption")
         self._menu = Drawing(self._draw_menu, "menu")
 
@@ -65,7 +65,7 @@ class HomeScreen(Player):
     def _fit(self, height: int) -> None:
         lanes = [lane for lane in self._timeline.lanes if height >= ROOMY or lane.group in _MAIN_LANES]
         self.playhead.timeline = self._timeline._replace(lanes=lanes)
-        self._lanes.show(self.playhead, self.playhead.moment)
+        self._lanes.show(self.playhead)
         self._lanes.allow(max(6, height - 15))
         self.set_class(height >= ROOMY, "roomy")
         self.set_class(height >= ROOMY + 6, "tall")

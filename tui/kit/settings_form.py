@@ -9,7 +9,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 from textual.message import Message
-from textual.widget import Widget
 from textual.widgets import Input, Label
 
 from sim.errors import InputError
@@ -20,6 +19,7 @@ from tui.kit.canvas import Canvas
 from tui.kit.cursor import Cursor
 from tui.kit.lines import MUTED, Line, Span, clip, fit, hanging, spread
 from tui.kit.marks import AMBER, BLUE, RED
+from tui.kit.moving import MovedByWheel, move_keys
 from tui.kit.nudging import nudged
 from tui.text import say, say_error
 from tui.text.labels import description_of
@@ -100,7 +100,7 @@ class _Rows(Canvas):
         await self.query_ancestor(SettingsForm).run_action(action)
 
 
-class SettingsForm(Widget, can_focus=True):
+class SettingsForm(MovedByWheel, can_focus=True):
     """Up and down select, left and right change, Enter types a value, and / searches.
 
     It holds no scenario. Answer `Changed` with `show`, or with `refuse`.
@@ -114,10 +114,7 @@ class SettingsForm(Widget, can_focus=True):
     SettingsForm Input, SettingsForm Input:focus { width: 1fr; background: $panel; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
-        Binding("pagedown", "move(10)"),
-        Binding("pageup", "move(-10)"),
+        *move_keys(page=10),
         Binding("right", "nudge(1)"),
         Binding("left", "nudge(-1)"),
         Binding("enter", "type"),
@@ -204,12 +201,6 @@ class SettingsForm(Widget, can_focus=True):
     def action_cancel(self) -> None:
         self._stop_asking()
         self.action_move(0)
-
-    def on_mouse_scroll_down(self) -> None:
-        self.call_next(self.run_action, "move(1)")
-
-    def on_mouse_scroll_up(self) -> None:
-        self.call_next(self.run_action, "move(-1)")
 
     def on_input_changed(self, changed: Input.Changed) -> None:
         changed.stop()

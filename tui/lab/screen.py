@@ -20,6 +20,7 @@ from tui.kit.help import HelpScreen
 from tui.kit.key_hints import KeyHints
 from tui.kit.lines import clip
 from tui.kit.marks import MARKS
+from tui.kit.moving import move_keys
 from tui.kit.save import SaveScreen
 from tui.kit.work import preload
 from tui.lab.keys import HELP, MOVING, ORDERS, legend, worded
@@ -43,8 +44,7 @@ class LabScreen(Screen[None]):
         Binding("pageup", "step(-20)"),
         Binding("home", "go(0)"),
         Binding("end", "end"),
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
+        *move_keys(),
         Binding("g", "pick_signal"),
         Binding("s", "send(False)"),
         Binding("t", "send(True)"),

@@ -18,6 +18,7 @@ from tui.kit.cursor import Cursor
 from tui.kit.key_hints import KeyHints
 from tui.kit.lines import MUTED, Line, Span, clip, hanging
 from tui.kit.marks import AMBER, BLUE
+from tui.kit.moving import MovedByWheel, move_keys
 from tui.text import language, say
 from tui.text.labels import title_of
 
@@ -58,15 +59,12 @@ class _Shelves(Canvas):
         return [search, *shown, *[[]] * (height - 3 - len(shown)), *hanging([Span("  ")], title, width, MUTED)]
 
 
-class PickerScreen(ModalScreen[Scenario]):
+class PickerScreen(ModalScreen[Scenario], MovedByWheel):
     """Typing narrows the list."""
 
     CSS_PATH = "picker.tcss"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
-        Binding("pagedown", "move(10)"),
-        Binding("pageup", "move(-10)"),
+        *move_keys(page=10),
         Binding("enter", "open"),
         Binding("escape", "dismiss"),
     ]
@@ -88,12 +86,6 @@ class PickerScreen(ModalScreen[Scenario]):
             shelves.find(shelves.typed + (key.character or "") if key.is_printable else shelves.typed[:-1])
             shelves.redraw()
             key.stop()
-
-    def on_mouse_scroll_down(self) -> None:
-        self.action_move(1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.action_move(-1)
 
     def action_move(self, by: int) -> None:
         self._shelves.cursor.move(by)

@@ -66,7 +66,7 @@ class PresentScreen(Player):
         self.asking: Message | None = None
         self.finished = False
         self._questions = questions_after(self.playhead.key_events, self.playhead.tally)
-        self._lanes = Lanes(self.playhead, self.playhead.moment, future="hidden")
+        self._lanes = Lanes(self.playhead, future="hidden")
         self._title, self._caption = _Caption(id="title"), _Caption(id="caption")
         self._losses = Label(id="losses")
         self._figures = {name: Digits(classes=name) for name in FIGURES}

@@ -17,6 +17,7 @@ from tui.kit.lanes.scale import Scale
 from tui.kit.lanes.widget import Lanes
 from tui.kit.lines import FAINT, MUTED, Line, Span, fit, hanging, spread, width_of
 from tui.kit.marks import BLUE, RED
+from tui.kit.moving import MovedByWheel
 from tui.kit.playhead import Playhead
 from tui.replay.lists import Checks, Events, Jobs
 from tui.replay.opening import opening_lines
@@ -41,7 +42,7 @@ def name_of(subject: Subject) -> str:
     return subject
 
 
-class Tabs(Canvas):
+class Tabs(Canvas, MovedByWheel):
     class Moved(Message):
         """The selection has changed, and with it perhaps the playhead."""
 
@@ -73,7 +74,7 @@ class Tabs(Canvas):
     def turn(self, by: int) -> None:
         self.action_tab(self._number + by)
 
-    def move(self, by: int) -> None:
+    def action_move(self, by: int) -> None:
         self.action_select(self.current.cursor.index + by)
 
     def action_select(self, index: int) -> None:
@@ -92,12 +93,6 @@ class Tabs(Canvas):
     def on_mouse_down(self, press: events.MouseDown) -> None:
         if not self.is_opening and (index := self.current.index_at(press.x, press.y - self._top)) is not None:
             self.action_select(index)
-
-    def on_mouse_scroll_down(self) -> None:
-        self.move(1)
-
-    def on_mouse_scroll_up(self) -> None:
-        self.move(-1)
 
     @property
     def _top(self) -> int:

@@ -15,6 +15,7 @@ from tui.kit.key_hints import KeyHints
 from tui.kit.lanes.widget import Lanes
 from tui.kit.lines import MUTED, Span
 from tui.kit.marks import GREEN
+from tui.kit.moving import move_keys
 from tui.kit.player import Player
 from tui.kit.playhead import Playhead
 from tui.replay.budget_bar import BudgetBar
@@ -46,8 +47,7 @@ class Viewer(Player):
         Binding("tab", "turn(1)"),
         Binding("shift+tab", "turn(-1)"),
         *(Binding(str(number + 1), f"tab({number})") for number in range(len(TABS))),
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
+        *move_keys(),
         Binding("n", "next_failure"),
         Binding("question_mark", "help"),
         Binding("q", "dismiss"),
@@ -58,7 +58,7 @@ class Viewer(Player):
         trace = self.playhead.trace
         self.playhead.go(moment or self.playhead.start)
         self.header, self.narration = Header(self.playhead), Narration(self.playhead)
-        self.lanes = Lanes(self.playhead, self.playhead.moment)
+        self.lanes = Lanes(self.playhead)
         self.tabs = Tabs(self.playhead, self.lanes)
         self.budget = BudgetBar(trace.scenario, self.playhead.timeline.end)
         self.hints = KeyHints(*worded(HINTS if vantage_of(trace).model_applies else PROBE_HINTS))
@@ -104,7 +104,7 @@ class Viewer(Player):
         self.header.show(playhead)
         self.remove_class("probe")
         # A run that was cut short keeps its place on the axis.
-        self.lanes.show(playhead, playhead.moment, playhead.trace.scenario.pod.grace if same_scenario else 0)
+        self.lanes.show(playhead, playhead.trace.scenario.pod.grace if same_scenario else 0)
         self.budget.show(playhead.trace.scenario, playhead.timeline.end)
         self.tabs.show(playhead, keep_place=same_scenario)
 
@@ -169,7 +169,7 @@ class Viewer(Player):
         self.tabs.turn(by)
 
     def action_move(self, by: int) -> None:
-        self.tabs.move(by)
+        self.tabs.action_move(by)
 
     def action_next_failure(self) -> None:
         if self.tabs.current.select_next_failure():

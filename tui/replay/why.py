@@ -27,6 +27,7 @@ from tui.kit.cursor import Cursor
 from tui.kit.key_hints import Hint, KeyHints
 from tui.kit.lines import MUTED, Line, Span, hanging
 from tui.kit.marks import AMBER, BLUE, GREEN
+from tui.kit.moving import move_keys
 from tui.kit.page import Page
 from tui.kit.work import run_work, size_of
 from tui.replay.tabs import name_of
@@ -53,8 +54,7 @@ class WhyScreen(ModalScreen[Answer]):
     CSS_PATH = "why.tcss"
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
+        *move_keys(),
         Binding("enter", "follow"),
         Binding("a", "apply"),
         Binding("escape,q", "dismiss"),

@@ -15,7 +15,7 @@ from operator import attrgetter
 from sim.real.app.listener import Listener
 from sim.real.app.wire import Peer, Task
 from sim.real.app.world import World
-from sim.real.journal import Answered, Progress
+from sim.real.journal import Answered, RequestTimes
 from sim.trace.events import EventId
 from sim.trace.requests import End
 from sim.units import Micros
@@ -93,17 +93,17 @@ class Server:
         elif self._rejecting:
             self._answer([task], "rejected", self._closed_by)
         elif self._broken:
-            self._note(Progress(task.name, self._clock.now(), self._clock.now()))
+            self._note(RequestTimes(task.name, self._clock.now(), self._clock.now()))
             self._answer([task], "failed", self._broken_by)
         else:
-            self._note(Progress(task.name, accepted_at=self._clock.now()))
+            self._note(RequestTimes(task.name, accepted_at=self._clock.now()))
             task.place = place
             insort(self._waiting, task, key=attrgetter("place"))
 
     def _start(self, task: Task, since: Micros) -> None:
         """Work counts from when the worker was due to be free, so that lateness does not add up along the line."""
         self._running[task] = None
-        self._note(Progress(task.name, started_at=self._clock.now()))
+        self._note(RequestTimes(task.name, started_at=self._clock.now()))
         task.timer = self._clock.call_at(since + task.work, partial(self._finish, task, since + task.work))
         if task.is_stream:
             task.peer.begin_stream()
@@ -177,5 +177,5 @@ class Server:
         if not self._broken:
             self._broken, self._broken_by = True, cause
         for task in self._waiting:
-            self._note(Progress(task.name, started_at=self._clock.now()))
+            self._note(RequestTimes(task.name, started_at=self._clock.now()))
         self._cut(lambda _: True, "failed", cause)

@@ -18,7 +18,7 @@ from sim import linux
 from sim.errors import InputError, Unsupported
 from sim.lab.results import Handled, Returned, Seen
 from sim.lab.schema import MAIN, PROCESS, Lab, Step
-from sim.real.lab.tasks import STOPPED, Task, at_rest, read_tasks
+from sim.real.lab.tasks import STOPPED, ThreadStatus, at_rest, read_tasks
 from sim.real.namespace import SIGNAL_NAMES, Container, require_linux
 
 MAX_STEPS = 5_000
@@ -90,7 +90,7 @@ class _Bench:
         self.stack = stack
         self.threads: dict[str, _Thread] = {}
         self.killed_by: linux.Signal | None = None
-        self.tasks: dict[int, Task] = {}
+        self.tasks: dict[int, ThreadStatus] = {}
         with self._connect(MAIN) as theirs:
             command = [sys.executable, "-I", "-S", str(_SUBJECT), str(theirs.fileno())]
             self.container = stack.enter_context(Container(command, pid1=pid1, pass_fds=[theirs.fileno()]))

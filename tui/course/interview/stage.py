@@ -18,6 +18,7 @@ from tui.kit.help import HelpScreen
 from tui.kit.key_hints import Hint, KeyHints
 from tui.kit.lines import FAINT, MUTED, Line, Span
 from tui.kit.marks import RED
+from tui.kit.moving import move_keys
 from tui.text import say
 
 _IN_THE_HEADING = ("ask", "design", "prove", "follow-up", "speak", "score")
@@ -104,8 +105,7 @@ class ListStage(Stage):
     """A stage with rows to choose from. Enter, or a click on the selected row, runs `action_choose`."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("down", "move(1)"),
-        Binding("up", "move(-1)"),
+        *move_keys(),
         Binding("enter,space", "choose"),
     ]
     cursor: Cursor

@@ -8,7 +8,6 @@ from textual.message import Message
 
 from sim.analysis.lanes import Lane
 from sim.trace.state import Moment
-from sim.trace.trace import Trace
 from sim.units import MILLISECOND, Micros
 from tui.kit.canvas import Canvas
 from tui.kit.lanes.picture import Future, Picture, arrange
@@ -20,7 +19,7 @@ NARROWEST = 20 * MILLISECOND
 
 
 class Lanes(Canvas):
-    """With no moment it shows the whole run. It takes the height that it needs, up to `room` rows."""
+    """With no moment it shows the whole run. It takes the height that it needs, up to the rows that `allow` gives."""
 
     DEFAULT_CSS = "Lanes { height: auto; }"
 
@@ -32,20 +31,18 @@ class Lanes(Canvas):
     class Picked(Message):
         lane: Lane
 
-    def __init__(
-        self, run: Trace | Playhead, moment: Moment | None = None, *, future: Future = "dim", room: int = 10
-    ) -> None:
+    def __init__(self, playhead: Playhead, *, future: Future = "dim") -> None:
         super().__init__()
-        self.future, self._room = future, room
+        self.future, self._room = future, 10
         self.magnified, self.with_states = 1, True
         self._picture: Picture | None = None
-        self.show(run, moment)
+        self.show(playhead)
 
-    def show(self, run: Trace | Playhead, moment: Moment | None = None, at_least: Micros = 0) -> None:
-        """Show a run. If it is a Playhead, its lanes are already worked out. The axis is `at_least` so long."""
-        playhead = Playhead(run) if isinstance(run, Trace) else run
+    def show(self, playhead: Playhead, at_least: Micros = 0) -> None:
+        """Show a run at its playhead, on an axis that is `at_least` so long."""
         self._timeline = playhead.timeline._replace(end=max(playhead.timeline.end, at_least))
-        self._tally, self._moment = playhead.tally, moment
+        self._tally = playhead.tally
+        self._moment: Moment | None = playhead.moment
         self._centre()
         self.refresh(layout=True)
 

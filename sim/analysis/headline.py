@@ -36,6 +36,10 @@ class Headline(NamedTuple):
         return [name for name, check in self.checks.items() if check.verdict == verdict]
 
     @property
+    def drain_was_tested(self) -> bool:
+        return self.checks["requests-settled"].verdict != "untested" or any(self.losses.values())
+
+    @property
     def outcome(self) -> Outcome:
         if self.findings or self.named("fail"):
             return "fail"

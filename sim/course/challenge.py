@@ -11,7 +11,7 @@ from sim.course.knob_limits import KnobLimits
 from sim.course.level import Level
 from sim.course.setups import LevelRun, Setup, changed, run_setup
 from sim.errors import InputError, located
-from sim.lab.running import Outcome
+from sim.lab.running import StepResult
 from sim.reading.names import choose
 from sim.reading.tables import flatten
 from sim.scenario.schema import Omitted
@@ -88,7 +88,7 @@ class Challenge:
             return {name: each for name, each in checks.items() if name in self.level.checks and each.verdict != "pass"}
         return {name: each for name, each in checks.items() if each.verdict == "fail" and self.level.kind == "repair"}
 
-    def deciding_step(self, attempt: Attempt) -> Outcome | None:
+    def deciding_step(self, attempt: Attempt) -> StepResult | None:
         """In a lab, the outcome of the last step that the learner may change."""
         chosen = [int(key.split(".")[1]) for key in self.limits if key.startswith("steps.")]
         return attempt.run.steps[max(chosen) - 1] if chosen else None

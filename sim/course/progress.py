@@ -45,9 +45,10 @@ class InterviewRecord(Struct):
 
 class Progress(Struct):
     format: int = FORMAT
-    levels: dict[str, LevelRecord] = {}
+    levels: dict[str, LevelRecord] = {}  # The level that was tried last comes last.
     drill: dict[str, FamilyRecord] = {}
     interviews: list[InterviewRecord] = []
+    is_cramming: bool = False  # The learner last opened a level from the short path.
 
     def has_solved(self, level: str) -> bool:
         return level in self.levels and self.levels[level].solved
@@ -55,10 +56,12 @@ class Progress(Struct):
     def where_to_go_on(self, path: list[str]) -> int:
         """The index in `path` at which the learner goes on.
 
-        That is the first level not yet tried, so that one miss holds nobody up. If all were tried, it is the first
-        unsolved one.
+        That is the next level not yet tried, so that one miss holds nobody up. If all were tried, it is the next
+        unsolved one. The search begins after the level that was tried last, and goes round.
         """
-        return min(range(len(path)), key=lambda index: (self.has_solved(path[index]), path[index] in self.levels))
+        last = next((path.index(level) for level in reversed(self.levels) if level in path), -1)
+        onward = [(last + 1 + step) % len(path) for step in range(len(path))]
+        return min(onward, key=lambda index: (self.has_solved(path[index]), path[index] in self.levels))
 
 
 Change = Callable[[Progress], None]
@@ -90,11 +93,15 @@ class ProgressFile:
 
     def record_level(self, name: str, solved: bool) -> None:
         def add(progress: Progress) -> None:
-            record = progress.levels.setdefault(name, LevelRecord())
+            record = progress.levels[name] = progress.levels.pop(name, LevelRecord())
             record.tries += 1
             record.solved |= solved
 
         self._change(add)
+
+    def record_cramming(self, is_cramming: bool) -> None:
+        if is_cramming != self.progress.is_cramming:
+            self._change(lambda progress: setattr(progress, "is_cramming", is_cramming))
 
     def record_drill(self, family: str, missed: bool) -> None:
         def add(progress: Progress) -> None:

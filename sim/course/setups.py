@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from sim.lab.running import Outcome, run_lab
+from sim.lab.running import StepResult, run_lab
 from sim.lab.schema import Lab
 from sim.model.pod import simulate
 from sim.scenario.limits import check_whole
@@ -20,7 +20,7 @@ class LevelRun(NamedTuple):
 
     events: list[Event]
     trace: Trace | None  # None for a lab
-    steps: list[Outcome]  # empty for a scenario
+    steps: list[StepResult]  # empty for a scenario
 
 
 def run_setup(setup: Setup) -> LevelRun:

@@ -6,13 +6,13 @@ begins. Real threads can be held to the same rhythm, which is what makes the two
 A step is checked before it changes anything. Once the process has died, further steps are accepted and do nothing.
 """
 
-from collections.abc import Callable
 from operator import attrgetter
 from typing import Any, NamedTuple
 
 import msgspec
 
 from sim import linux
+from sim.callbacks import OnProgress, ignore_progress
 from sim.errors import InputError, located
 from sim.lab import rules
 from sim.lab.caveats import habit_in, race_in
@@ -25,7 +25,7 @@ from sim.reading.names import choose, match, quote
 from sim.trace.events import APP, Event, Kind, Recorder
 
 
-class Outcome(NamedTuple):
+class StepResult(NamedTuple):
     step: Step  # with its thread's name spelled as in the step that spawned it
     events: list[Event]
     seen: Seen
@@ -39,7 +39,7 @@ class LabRun:
 
     def __init__(self, lab: Lab) -> None:
         self._lab = lab
-        self.outcomes: list[Outcome] = []
+        self.outcomes: list[StepResult] = []
         self._number = 0
         recorder = Recorder(lambda: self._number)
         self.events = recorder.events
@@ -57,7 +57,7 @@ class LabRun:
     def result(self) -> dict[str, Any]:
         return result_of([outcome.seen for outcome in self.outcomes], [PROCESS, *self.threads])
 
-    def take(self, step: Step) -> Outcome:
+    def take(self, step: Step) -> StepResult:
         """Take one more step and let it settle. An impossible step raises an InputError and changes nothing."""
         with located(f"step {self._number + 1}"):
             step = self._checked(step)
@@ -70,7 +70,7 @@ class LabRun:
             self._settle()
         events, process = self.events[first:], self.process
         rule, habit = rules.explain(step, events, process), habit_in(step, events, process)
-        outcome = Outcome(step, events, self._look(events), rule, habit, race)
+        outcome = StepResult(step, events, self._look(events), rule, habit, race)
         self.outcomes.append(outcome)
         return outcome
 
@@ -132,11 +132,10 @@ class LabRun:
         return Seen(handled, returned, pending, process.alive and process.stopped, killed_by)
 
 
-def run_lab(lab: Lab, on_progress: Callable[[float, float], object] | None = None) -> LabRun:
+def run_lab(lab: Lab, on_progress: OnProgress = ignore_progress) -> LabRun:
     run = LabRun(lab)
     for done, step in enumerate(lab.steps):
-        if on_progress:
-            on_progress(done, len(lab.steps))
+        on_progress(done, len(lab.steps))
         run.take(step)
     return run
 

@@ -4,16 +4,16 @@ The kernel model cannot run backwards. So the whole lab is run once, and the sta
 recorded events, starting at the nearest checkpoint. An edit runs the new lab from its start.
 """
 
-from collections.abc import Callable
 from copy import deepcopy
 from itertools import count
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from sim.callbacks import OnProgress, ignore_progress
 from sim.errors import InputError
 from sim.lab.loading import lab_to_toml
-from sim.lab.running import LabRun, Outcome, run_lab
+from sim.lab.running import LabRun, StepResult, run_lab
 from sim.lab.schema import Lab, Step
 from sim.reading.files import write_whole
 from sim.reading.names import match
@@ -27,7 +27,7 @@ _CHECKPOINT_EVERY = 1_000
 class Sandbox:
     """A lab, of which `at` steps have been taken. A new step follows those, and replaces any later ones."""
 
-    def __init__(self, lab: Lab, on_progress: Callable[[float, float], object] | None = None) -> None:
+    def __init__(self, lab: Lab, on_progress: OnProgress = ignore_progress) -> None:
         self._earlier: list[tuple[Lab, int]] = []
         self._use(run_lab(lab, on_progress), 0)
         self._kept = {self.lab}  # the versions of the lab that need no saving
@@ -43,7 +43,7 @@ class Sandbox:
                 self._checkpoints.append(deepcopy(table))
 
     @property
-    def outcome(self) -> Outcome | None:
+    def outcome(self) -> StepResult | None:
         return self.run.outcomes[self.at - 1] if self.at else None
 
     @property

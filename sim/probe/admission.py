@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sim.analysis.probe.observations import ALLOWANCE
 from sim.probe.deferred_events import DeferredEvent
 from sim.probe.port import Port
-from sim.real.client import Answer, Client
+from sim.real.client import Reply, Client
 from sim.trace.events import Kind
 from sim.trace.requests import Request
 from sim.units import NEVER, Micros
@@ -23,7 +23,7 @@ _BETWEEN_POLLS = 0.05  # seconds
 
 class Poll(NamedTuple):
     at: Micros
-    answer: Answer
+    answer: Reply
 
 
 class Admission:

@@ -23,10 +23,11 @@ from sim.real.namespace import require_linux
 from sim.scenario.schema import Scenario
 from sim.trace.trace import Trace
 
-OnProgress = Callable[[str, float, float], object]  # gets the running trial's name, the trials done, and the total
+# This is called with the name of the running trial, the number of trials done, and the total.
+OnTrialProgress = Callable[[str, float, float], object]
 
 
-def run_scenario(server: Server, scenario: Scenario, on_progress: OnProgress = lambda *_: None) -> Report:
+def run_scenario(server: Server, scenario: Scenario, on_progress: OnTrialProgress = lambda *_: None) -> Report:
     """Make a control run, and then play the scenario's pod, routing, traffic and signals against the server."""
     scenario = trials.around_the_app(scenario)
     control = _begin(server, [scenario], lambda: on_progress(CONTROL, 0, 1))
@@ -41,7 +42,7 @@ def run_trials(
     server: Server,
     changes: Mapping[str, Any] | None = None,
     only: Sequence[str] = (),
-    on_progress: OnProgress = lambda *_: None,
+    on_progress: OnTrialProgress = lambda *_: None,
 ) -> Report:
     """Run the trials one after the other, since they share a port.
 

@@ -40,10 +40,10 @@ _LAST_BREATH = 25 * MILLISECOND  # a dying process closes its sockets before its
 _TOO_LATE = SECOND // 2
 _SIGNALS = (Kind.STOP_SIGNAL_SENT, Kind.EXTRA_SIGNAL_SENT)
 
-OnProgress = Callable[[float], object]  # gets the share of the time until SIGKILL that has passed
+OnGraceSpent = Callable[[float], object]  # It gets the share of the time until SIGKILL that has passed.
 
 
-def stop_once(server: Server, scenario: Scenario, on_progress: OnProgress, *, silent: bool = False) -> Trace:
+def stop_once(server: Server, scenario: Scenario, on_progress: OnGraceSpent, *, silent: bool = False) -> Trace:
     with Process(server, pid1=not scenario.pod.share_pid_namespace) as process:
         clock = Clock()
 
@@ -96,12 +96,12 @@ class _Stop:
         self._look()
         self._process.require_running()
 
-    async def delete(self, on_progress: OnProgress) -> None:
+    async def delete(self, on_progress: OnGraceSpent) -> None:
         self._pod.announce()
         helpers = asyncio.gather(self._watch(on_progress), self._poll_readiness())
         await asyncio.gather(self._pod.delete(), helpers)
 
-    async def _watch(self, on_progress: OnProgress) -> None:
+    async def _watch(self, on_progress: OnGraceSpent) -> None:
         while not self._pod.kubelet.exited.is_set():
             await asyncio.sleep(_BETWEEN_LOOKS)
             self._look()

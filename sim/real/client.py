@@ -35,13 +35,13 @@ _REDIAL_AFTER = 2 * POLL
 _READ_AT_A_STRETCH = 0.0005  # seconds, before the sockets are looked at again
 
 
-class Answer(NamedTuple):
+class Reply(NamedTuple):
     end: End
     at: Micros
     status: int | None = None  # set even if the answer was cut off after its head
 
 
-OnAnswer = Callable[[Answer], object]
+OnAnswer = Callable[[Reply], object]
 FindHost = Callable[[], str | None]
 Dialled = End | Literal["connected"] | None
 
@@ -80,13 +80,13 @@ class Client:
                 on_connected(connection)
             else:
                 connection.close()
-                on_failed(Answer(result, self.clock.now()))
+                on_failed(Reply(result, self.clock.now()))
 
-    async def get(self, path: str, *, keep_alive: bool = False) -> tuple[Answer, "Connection | None"]:
+    async def get(self, path: str, *, keep_alive: bool = False) -> tuple[Reply, "Connection | None"]:
         """Send one request on a new connection. Returns the answer, and the connection if it is still open."""
         answered = self.clock.loop.create_future()
 
-        def finish(connection: Connection | None, answer: Answer) -> None:
+        def finish(connection: Connection | None, answer: Reply) -> None:
             if not answered.done():
                 answered.set_result((answer, connection if connection in self.connections else None))
 
@@ -94,7 +94,7 @@ class Client:
             lambda opened: opened.send(path, keep_alive, lambda answer: finish(opened, answer)),
             lambda answer: finish(None, answer),
         )
-        result: tuple[Answer, Connection | None] = await answered
+        result: tuple[Reply, Connection | None] = await answered
         return result
 
     def when_readable(self, fd: int, read: Callable[[Micros], None]) -> None:
@@ -204,7 +204,7 @@ class Connection:
             if not data:
                 self.on_closed_while_idle(at)
         elif end := self._end_after(data):
-            self._finish(self._on_answer, Answer(end, at, self._response.status_code if self._response else None))
+            self._finish(self._on_answer, Reply(end, at, self._response.status_code if self._response else None))
 
     def _end_after(self, data: bytes | None) -> End | None:
         if data is None:
@@ -222,7 +222,7 @@ class Connection:
             return "reset"
         return None
 
-    def _finish(self, on_answer: OnAnswer, answer: Answer) -> None:
+    def _finish(self, on_answer: OnAnswer, answer: Reply) -> None:
         self._on_answer = None
         if self._http.our_state is h11.DONE and self._http.their_state is h11.DONE:
             self._http.start_next_cycle()

@@ -25,7 +25,7 @@ _LONGEST_FREEZE = 0.5
 _TIME_TO_TAKE = 0.02
 
 
-class Stop(NamedTuple):
+class Stopping(NamedTuple):
     """How one container is to be stopped."""
 
     grace: Micros
@@ -49,7 +49,7 @@ class Kubelet:
         self._last_sent: dict[linux.Signal, float] = {}
         clock.loop.add_reader(container, self._ended)
 
-    def stop(self, stop: Stop, cause: EventId, after: "Kubelet | None" = None) -> None:
+    def stop(self, stop: Stopping, cause: EventId, after: "Kubelet | None" = None) -> None:
         """The hook starts at once. A native sidecar then waits for its turn, `after` the app."""
         hook = run_hook(stop.grace, stop.hook_takes, stop.hook_fails_after)
         if stop.hook_takes:
@@ -59,7 +59,7 @@ class Kubelet:
     def send_extra(self, due: Micros, signal: linux.Signal) -> None:
         self._at(due, partial(self._post, Kind.EXTRA_SIGNAL_SENT, signal, None), first=signal == "SIGKILL")
 
-    def _hook_ended(self, stop: Stop, hook: Hook, cause: EventId, after: "Kubelet | None") -> None:
+    def _hook_ended(self, stop: Stopping, hook: Hook, cause: EventId, after: "Kubelet | None") -> None:
         if stop.hook_takes:
             cause = self._recorder.record(Kind.HOOK_ENDED, self._name, cause, detail=hook.result)
         if after is None or after.exited.is_set():
@@ -76,7 +76,7 @@ class Kubelet:
         self._clock.call_at(last, partial(take_turn, last))
         after.on_exit.append(lambda _: take_turn(after.exited_at))
 
-    def _send_stop_signal(self, stop: Stop, hook: Hook, cause: EventId, due: Micros) -> None:
+    def _send_stop_signal(self, stop: Stopping, hook: Hook, cause: EventId, due: Micros) -> None:
         kill_at = kill_time(stop.grace, hook.ends_at, due)
         sent = self._post(Kind.STOP_SIGNAL_SENT, stop.signal, cause, kill_at)
         self._at(kill_at, partial(self._post, Kind.SIGKILL_SENT, "SIGKILL", sent), first=True)

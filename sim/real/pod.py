@@ -55,7 +55,7 @@ from sim.real.client import LOOPBACK
 from sim.real.clock import Clock, eventually
 from sim.real.entrypoints import command_line_of, program
 from sim.real.journal import Author, Entry, Noted, from_lines
-from sim.real.kubelet import Kubelet, Stop
+from sim.real.kubelet import Kubelet, Stopping
 from sim.real.namespace import SIGNAL_NAMES, Container
 from sim.real.other_pod import OtherPod, planned_jobs
 from sim.real.proxies import Target
@@ -129,7 +129,7 @@ class Pod:
         sidecar, supervisor = self._scenario.sidecar, self._supervisor
         kubelet = Kubelet(container, SIDECAR, self._clock, supervisor.journal)
         after = supervisor.kubelet if sidecar.kind == "native" else None
-        stop = Stop(self._scenario.pod.grace, sidecar.pre_stop)
+        stop = Stopping(self._scenario.pod.grace, sidecar.pre_stop)
         supervisor.on_deletion.append(partial(kubelet.stop, stop, after=after))
         return kubelet
 
@@ -140,12 +140,12 @@ class Pod:
         holder.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         return int(holder.getsockname()[1])
 
-    def _send_setup(self, scratch: Path, target: Target, sidecar: int | None) -> messages.Setup:
+    def _send_setup(self, scratch: Path, target: Target, sidecar: int | None) -> messages.AppSetup:
         scenario = self._scenario
         in_flight = len(Plan(scenario).arrivals().in_flight())
         running = min(in_flight, scenario.service.concurrency or in_flight)
         files = scratch / "journal", scratch / "queue.db"
-        setup = messages.Setup(scenario, self._clock.speed, target.port, target.ready_port, running, sidecar, *files)
+        setup = messages.AppSetup(scenario, self._clock.speed, target.port, target.ready_port, running, sidecar, *files)
         setup.journal.touch()
         (scratch / "setup").write_bytes(pickle.dumps(setup))
         self._say(bytes(scratch / "setup"))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sim.plan import Plan
 from sim.protocol.kubelet import PROBE_TIMEOUT
-from sim.real.client import LOOPBACK, Answer, Client, Connection, FindHost
+from sim.real.client import LOOPBACK, Reply, Client, Connection, FindHost
 from sim.real.clock import Clock, eventually
 from sim.trace.events import POD, EventId, Kind, Recorder
 from sim.trace.requests import Request
@@ -140,7 +140,7 @@ class Proxies:
         connection.send(path, self._is_pooled(request), partial(self._answered, request, connection))
         self.on_asked(request, connection)
 
-    def _answered(self, request: Request, connection: Connection | None, answer: Answer) -> None:
+    def _answered(self, request: Request, connection: Connection | None, answer: Reply) -> None:
         self._unanswered -= 1
         request.end, request.ended_at = answer.end, max(answer.at, request.sent_at)
         self.statuses[request.name] = answer.status

@@ -1,7 +1,6 @@
 """Runs a scenario on real processes, unless this machine cannot play it in time."""
 
-from collections.abc import Callable
-
+from sim.callbacks import OnProgress
 from sim.model.pod import simulate
 from sim.protocol.runtimes import GO_EXIT_CODE, LAUNCHER_EXIT_CODE
 from sim.real import capacity
@@ -13,9 +12,7 @@ from sim.trace.trace import Trace
 from sim.units import SECOND
 
 
-def run_real(
-    scenario: Scenario, speed: float = 1, on_progress: Callable[[float, float], object] | None = None
-) -> Trace:
+def run_real(scenario: Scenario, speed: float = 1, on_progress: OnProgress | None = None) -> Trace:
     """Play the scenario on real processes, `speed` times as fast as it is written.
 
     `on_progress(done, total)` gets scenario seconds, and may raise to cancel the run.

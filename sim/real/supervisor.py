@@ -23,7 +23,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from sim.plan import Plan
 from sim.real.clock import Clock, eventually
 from sim.real.journal import Author, Entry, Journal
-from sim.real.kubelet import Kubelet, Stop
+from sim.real.kubelet import Kubelet, Stopping
 from sim.real.namespace import Container
 from sim.real.proxies import Proxies, Target
 from sim.real.tracing import assemble, delays
@@ -74,7 +74,7 @@ class Supervisor:
         deleted = self.journal.record(Kind.POD_DELETED, POD, detail=scenario.routing.removed_by)
         if scenario.routing.removed_by == "deletion":
             self.proxies.remove_endpoint("deletion", deleted, 0)
-        self.kubelet.stop(Stop(pod.grace, self.plan.pre_stop, pod.pre_stop_fails_after, pod.stop_signal), deleted)
+        self.kubelet.stop(Stopping(pod.grace, self.plan.pre_stop, pod.pre_stop_fails_after, pod.stop_signal), deleted)
         for extra in scenario.signals:
             self.kubelet.send_extra(extra.at, extra.signal)
         for listener in self.on_deletion:

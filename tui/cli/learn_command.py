@@ -13,7 +13,7 @@ from tui.cli.options import AsJson
 from tui.cli.screen import Light, show
 from tui.course.printing import print_levels, starter_file
 from tui.course.progress import open_progress
-from tui.kit.output import require_terminal
+from tui.kit.output import progress, require_terminal
 from tui.text import say
 
 
@@ -40,7 +40,10 @@ def command(
         print(starter_file(open_challenge(level)), end="")
         return
     if level:
-        open_level(level)  # A fault in a teacher's file is reported here, before any screen opens.
+        # A fault in a teacher's file is reported here, before any screen opens.
+        with progress(say("kit.running")) as on_progress:
+            on_progress(0, 1)
+            open_level(level)
     if as_list or as_json:
         print_levels([level] if level else levels(path), ProgressFile(), as_json)
         return

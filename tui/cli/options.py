@@ -81,8 +81,13 @@ def open_scenario(source: str, assignments: list[str] | None = None, seed: int |
 
 def open_trace(source: str, assignments: list[str] | None = None, seed: int | None = None) -> Trace:
     """Open a saved trace as it is, or run a scenario on the model."""
+    run = open_run(source, assignments, seed)
+    return run if isinstance(run, Trace) else sim.simulate(run)
+
+
+def open_run(source: str, assignments: list[str] | None, seed: int | None) -> Scenario | Trace:
     if (path := saved_trace(source)) is None:
-        return sim.simulate(open_scenario(source, assignments, seed))
+        return open_scenario(source, assignments, seed)
     if assignments or seed is not None:
         with located(source):
             raise InputError("cli.error.finished-run")

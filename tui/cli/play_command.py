@@ -7,7 +7,7 @@ import typer
 from sim.reading.files import SHIPPED
 from sim.reading.ledger import open_for_editing
 from sim.scenario.loading import FIRST, find
-from tui.cli.options import Assignments, ScenarioOrTrace, Seed, open_trace, saved_trace
+from tui.cli.options import Assignments, ScenarioOrTrace, Seed, open_run, saved_trace
 from tui.cli.screen import Light, show
 from tui.kit.output import require_terminal
 from tui.text import say
@@ -20,15 +20,19 @@ def command(
     present: Annotated[bool, typer.Option("--present", help=say("replay.option.present"))] = False,
     light: Light = False,
 ) -> None:
-    trace = open_trace(source, assignments, seed)
+    run = open_run(source, assignments, seed)
     require_terminal()
+    from tui.kit.playhead import prepare
+    from tui.kit.work import run_before_screen, size_of
+
+    playhead = run_before_screen(size_of(run), lambda on_progress: prepare(run, on_progress))
     if present:
         from tui.replay.present import PresentScreen
 
-        show(PresentScreen(trace), light)
+        show(PresentScreen(playhead), light)
     else:
         from tui.replay.screen import ReplayScreen
 
         if not saved_trace(source):  # Saving writes a scenario, which must never replace a trace.
             open_for_editing(find(source, SHIPPED))
-        show(ReplayScreen(trace), light)
+        show(ReplayScreen(playhead), light)

@@ -4,6 +4,7 @@ from typing import get_args
 
 from sim.analysis.compare import Comparison, compare
 from sim.analysis.lanes import Group, Lane, Limit, Timeline, timeline_of
+from sim.callbacks import OnProgress
 from sim.trace.state import moment_at
 from sim.trace.trace import Trace
 from sim.units import Micros
@@ -12,7 +13,6 @@ from tui.kit.lanes.picture import Picture, arrange
 from tui.kit.lanes.scale import LABEL, Scale
 from tui.kit.lines import MUTED, Line, Span, fit, width_of
 from tui.kit.marks import RED
-from tui.kit.output import OnProgress
 from tui.text import say
 
 MARGIN = LABEL + len(TAGS[0].text)

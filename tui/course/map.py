@@ -141,6 +141,7 @@ class MapScreen(Screen[None], MovedByWheel):
         index, following = self._chosen, self._levels[self._chosen + 1 : self._chosen + 2]
         position = PathPosition(self._progress, index + 1, len(self._levels), following[0] if following else None)
         level = self._levels[index]
+        self._progress.record_cramming(self._path == "cram")
 
         def opened(puzzle: Puzzle) -> None:
             self.app.push_screen(screen_for(puzzle, position), self._came_back)

@@ -10,7 +10,7 @@ from sim.analysis.narration import describe, turning_points
 from sim.trace.state import moment_at
 from sim.trace.trace import Trace
 from sim.units import SECOND, show_time
-from tui.home.places import Places
+from tui.home.features import Features
 from tui.kit.cursor import Cursor
 from tui.kit.drawing import Drawing
 from tui.kit.help import HelpScreen
@@ -28,9 +28,10 @@ from tui.text.labels import verdict_line
 MENU = ("watch", "learn", "drill", "interview", "lab", "language")
 KEYS = (("up down", "select"), ("enter", "open"), ("d", "theme"), ("q", "quit"), ("question_mark", "help"))
 REST = 4  # The finished run stays for this many seconds before it plays again.
+CRAMPED = 19  # With fewer rows, the picture gives way to the menu.
 ROOMY = 32  # A terminal with this many rows shows every lane.
 _MAIN_LANES = ("kubelet", "service", "in-flight", "unserved")
-_NAME = 13  # The name of each place gets this many cells.
+_NAME = 13  # The name of each feature gets this many cells.
 
 
 class HomeScreen(Player):
@@ -46,7 +47,7 @@ class HomeScreen(Player):
     def __init__(self, trace: Trace) -> None:
         super().__init__(trace)
         self.speed = 3
-        self._places, self._cursor, self._timeline = Places(trace), Cursor(len(MENU)), self.playhead.timeline
+        self._features, self._cursor, self._timeline = Features(trace), Cursor(len(MENU)), self.playhead.timeline
         self._lanes, self._hints = Lanes(self.playhead, future="hidden"), KeyHints(*_hints())
         self._heading, self._caption = Drawing(self._draw_heading, "heading"), Drawing(self._draw_caption, "caption")
         self._menu = Drawing(self._draw_menu, "menu")
@@ -57,7 +58,7 @@ class HomeScreen(Player):
 
     def on_mount(self) -> None:
         self._fit(self.app.size.height)
-        preload(self, self._places.load)
+        preload(self, self._features.load)
 
     def on_resize(self, resized: events.Resize) -> None:
         self._fit(resized.size.height)
@@ -67,6 +68,7 @@ class HomeScreen(Player):
         self.playhead.timeline = self._timeline._replace(lanes=lanes)
         self._lanes.show(self.playhead)
         self._lanes.allow(max(6, height - 15))
+        self._lanes.display = self._caption.display = height >= CRAMPED
         self.set_class(height >= ROOMY, "roomy")
         self.set_class(height >= ROOMY + 6, "tall")
 
@@ -104,8 +106,11 @@ class HomeScreen(Player):
 
     def _draw_menu(self, width: int, height: int) -> list[Line]:
         lines: list[Line] = []
-        for index, place in enumerate(MENU):
-            name, about = Span(clip(say(f"home.{place}.name"), _NAME), "bold"), Span(say(f"home.{place}.about"), MUTED)
+        for index, feature in enumerate(MENU):
+            name, about = (
+                Span(clip(say(f"home.{feature}.name"), _NAME), "bold"),
+                Span(say(f"home.{feature}.about"), MUTED),
+            )
             lines.append(
                 self._cursor.row(index, [Span(f" {index + 1}  ", f"bold {BLUE}"), name, about], width, "screen.open")
             )
@@ -118,10 +123,10 @@ class HomeScreen(Player):
 
     def action_open(self, index: int | None = None) -> None:
         self.action_move(0 if index is None else index - self._cursor.index)
-        if (place := MENU[self._cursor.index]) == "language":
+        if (feature := MENU[self._cursor.index]) == "language":
             self._change_language()
         else:
-            self.app.push_screen(self._places.screens[place]())
+            self.app.push_screen(self._features.screens[feature]())
 
     def _change_language(self) -> None:
         set_language(LANGUAGES[LANGUAGES.index(language()) - 1])

@@ -2,9 +2,11 @@
 
 from textual.keys import key_to_character
 
+from tui.kit.app import GracelabApp
 from tui.kit.canvas import Canvas
 from tui.kit.lines import MUTED, Line, Span, width_of
 from tui.kit.marks import BLUE
+from tui.text import say
 
 # A hint holds Textual's names of some keys, with spaces between, and what they do: ("left right", "step").
 Hint = tuple[str, str]
@@ -24,7 +26,10 @@ def key_spans(keys: str) -> Line:
 
 
 class KeyHints(Canvas):
-    """Give the most useful hints first. Those that do not fit are left out, except the last, which is for help."""
+    """Give the most useful hints first. Those that do not fit are left out, except for help and the way back.
+
+    Above another screen, `q` leads back and does not quit. Escape does the same, and is the key that is shown.
+    """
 
     DEFAULT_CSS = "KeyHints { dock: bottom; height: 1; background: $surface; }"
 
@@ -37,9 +42,13 @@ class KeyHints(Canvas):
         self.redraw()
 
     def draw(self, width: int, height: int) -> list[Line]:
-        parts = [_hint(keys, does) for keys, does in self._hints]
-        while len(parts) > 1 and sum(map(width_of, parts)) > width + 1:
-            del parts[-2]
+        hints = list(self._hints)
+        if isinstance(self.app, GracelabApp) and self.app.has_screen_below:
+            hints = [("escape", say("kit.back")) if keys == "q" else (keys, does) for keys, does in hints]
+        parts = [_hint(keys, does) for keys, does in hints]
+        kept = 2 if len(hints) > 1 and hints[-2][0] == "escape" else 1
+        while len(parts) > kept and sum(map(width_of, parts)) > width + 1:
+            del parts[-kept - 1]
         return [[span for part in parts for span in part]]
 
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 from typing import Any
@@ -10,11 +10,9 @@ from typing import Any
 from rich.console import Console
 from rich.text import Text
 
+from sim.callbacks import OnProgress, ignore_progress
 from sim.errors import Unsupported
 from tui.kit.marks import MARKS
-
-# This is called with the work done so far and the total. It may raise an exception to cancel the work.
-OnProgress = Callable[[float, float], None]
 
 
 class _Console(Console):
@@ -40,7 +38,7 @@ def marked(outcome: str, text: str = "") -> Text:
 def progress(label: str) -> Iterator[OnProgress]:
     """Show a bar on standard error, if that is a terminal."""
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield ignore_progress
         return
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn
 

@@ -9,13 +9,13 @@ from sim.analysis.checks import Check
 from sim.analysis.headline import Headline, headline_of
 from sim.analysis.lanes import Timeline, timeline_of
 from sim.analysis.narration import key_moments
+from sim.callbacks import OnProgress
 from sim.scenario.schema import Scenario
 from sim.trace.events import Event, Kind
 from sim.trace.processes import ProcessTable
 from sim.trace.state import Moment, Tally, moment_at, moment_of
 from sim.trace.trace import Trace
 from sim.units import Micros
-from tui.kit.output import OnProgress
 from tui.text.labels import verdict_line
 
 _ID, _AT = attrgetter("id"), attrgetter("at")

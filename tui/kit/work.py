@@ -10,11 +10,13 @@ from contextlib import suppress
 from contextvars import copy_context
 from functools import partial
 from threading import Thread
+from time import monotonic
 from typing import TypeVar
 
 from textual.events import Callback
 from textual.widget import Widget
 
+from sim.callbacks import OnProgress, ignore_progress
 from sim.errors import InputError
 from sim.scenario.limits import expected_requests
 from sim.scenario.schema import Scenario
@@ -23,10 +25,11 @@ from tui.kit.canvas import Canvas
 from tui.kit.key_hints import key_spans
 from tui.kit.lines import FAINT, MUTED, Line, Span
 from tui.kit.marks import AMBER
-from tui.kit.output import OnProgress
+from tui.kit.output import progress
 from tui.text import say, say_error
 
 Result = TypeVar("Result")
+Ending = Callable[[], object]
 
 # Work is sized in requests. Work up to this size ends before a key feels slow, so it needs no thread and no bar.
 QUICK = 10_000
@@ -43,22 +46,42 @@ def size_of(run: Scenario | Trace) -> float:
 
 
 def run_work(
-    owner: Widget, label: str, size: float, work: Callable[[OnProgress], Result], then: Callable[[Result], object]
+    owner: Widget,
+    label: str,
+    size: float,
+    work: Callable[[OnProgress], Result],
+    then: Callable[[Result], object],
+    otherwise: Callable[[], object] = lambda: None,
 ) -> None:
-    """`then` gets the result, on the thread that answers keys. If the work refuses its input, the user is told why."""
+    """Call `then` with the result, on the thread that answers keys.
 
-    def attempt(on_progress: OnProgress) -> Callable[[], object]:
+    If the user presses Escape, or the work refuses its input, `otherwise` is called instead. A refusal is shown.
+    """
+
+    def refused(error: InputError) -> None:
+        owner.notify(say_error(error), severity="error", markup=False)
+        otherwise()
+
+    def attempt(on_progress: OnProgress) -> Ending:
         try:
             return partial(then, work(on_progress))
         except InputError as error:
-            return partial(owner.notify, say_error(error), severity="error", markup=False)
+            return partial(refused, error)
 
     for earlier in owner.screen.query(WorkBar):
-        earlier.cancel()
+        earlier.end()
     if size <= QUICK:
-        attempt(lambda done, total: None)()
+        attempt(ignore_progress)()
     else:
-        owner.screen.mount(WorkBar(label, attempt))
+        owner.screen.mount(WorkBar(label, attempt, otherwise))
+
+
+def run_before_screen(size: float, work: Callable[[OnProgress], Result]) -> Result:
+    """Run work that a command's first screen needs. If it is long, the terminal shows a bar, and Ctrl-C cancels it."""
+    if size <= QUICK:
+        return work(ignore_progress)
+    with progress(say("kit.running")) as on_progress:
+        return work(on_progress)
 
 
 def preload(owner: Widget, load: Callable[[], object]) -> None:
@@ -80,10 +103,10 @@ class WorkBar(Canvas):
 
     DEFAULT_CSS = "WorkBar { dock: bottom; height: 1; background: $panel; }"
 
-    def __init__(self, label: str, attempt: Callable[[OnProgress], Callable[[], object]]) -> None:
+    def __init__(self, label: str, attempt: Callable[[OnProgress], Ending], cancelled: Ending) -> None:
         super().__init__(classes="working")
-        self._label, self._attempt = label, attempt
-        self._share_done, self._is_over = 0.0, False
+        self._label, self._attempt, self._cancelled = label, attempt, cancelled
+        self._started_at, self._share_done, self._is_over = monotonic(), 0.0, False
 
     def on_mount(self) -> None:
         self.set_interval(0.1, self.redraw)
@@ -93,6 +116,9 @@ class WorkBar(Canvas):
         self._is_over = True
 
     def cancel(self) -> None:
+        self._finish(self._cancelled)
+
+    def end(self) -> None:
         self._is_over = True
         self.remove_class("working").remove()
 
@@ -108,15 +134,23 @@ class WorkBar(Canvas):
             raise _Cancelled
         self._share_done = done / total
 
-    def _finish(self, then: Callable[[], object]) -> None:
+    def _finish(self, then: Ending) -> None:
         if not self._is_over:
             self.screen.call_next(then)
-            self.cancel()
+            self.end()
 
     def draw(self, width: int, height: int) -> list[Line]:
         filled = round(_BAR * self._share_done)
         bar = [Span(f" {self._label} ", "bold"), Span("━" * filled, AMBER), Span("─" * (_BAR - filled), FAINT)]
-        return [[*bar, Span("  "), *key_spans("escape"), Span(say("kit.cancel"), MUTED)]]
+        # One run of the model reports no progress from inside, so the clock shows that the work is alive.
+        return [
+            [
+                *bar,
+                Span(f" {monotonic() - self._started_at:.1f} s  ", MUTED),
+                *key_spans("escape"),
+                Span(say("kit.cancel"), MUTED),
+            ]
+        ]
 
 
 def _raise(error: BaseException) -> None:

@@ -1,6 +1,6 @@
 """The glyphs that show what a step did."""
 
-from sim.lab import Outcome
+from sim.lab import StepResult
 from sim.lab.results import Returned
 from sim.trace.events import Kind
 from tui.kit.marks import AMBER, GREEN, GREY, PURPLE, RED, Mark
@@ -23,7 +23,7 @@ EVENT_MARKS = {
 }
 
 
-def marks_of(outcome: Outcome) -> list[Mark]:
+def marks_of(outcome: StepResult) -> list[Mark]:
     # SIGCONT does its work as it is sent, so it would mislead to call it dropped.
     events = [each for each in outcome.events if (each.kind, each.signal) != (Kind.SIGNAL_DROPPED, "SIGCONT")]
     kinds = {Kind.SIGNAL_DROPPED if each.kind is Kind.SIGNAL_DISCARDED else each.kind for each in events}
@@ -33,7 +33,7 @@ def marks_of(outcome: Outcome) -> list[Mark]:
     return [mark for kind, mark in EVENT_MARKS.items() if kind in kinds]
 
 
-def caveats_of(outcome: Outcome) -> list[tuple[Mark, str]]:
+def caveats_of(outcome: StepResult) -> list[tuple[Mark, str]]:
     return [(mark, say(caveat)) for mark, caveat in ((RACE, outcome.race), (HABIT, outcome.habit)) if caveat]
 
 

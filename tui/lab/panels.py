@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from textual import events
 
-from sim.lab import Outcome
+from sim.lab import StepResult
 from sim.lab.sandbox import Sandbox
 from sim.trace.events import Kind
 from tui.kit.canvas import Canvas
@@ -76,7 +76,7 @@ class Explanation(Panel):
             lines += hanging([Span(f" {mark.glyph} ", mark.colour)] if mark else [Span(" ")], text, width - 1, style)
         return lines
 
-    def _paragraphs(self, outcome: Outcome | None) -> list[tuple[Mark | None, str, str]]:
+    def _paragraphs(self, outcome: StepResult | None) -> list[tuple[Mark | None, str, str]]:
         if self.notice:
             return [(*self.notice, "")]
         if outcome is None:
@@ -89,7 +89,7 @@ def _divider(heading: str, width: int) -> Line:
     return [*line, Span("─" * max(0, width - width_of(line)), FAINT)]
 
 
-def notes_on_threads(outcome: Outcome | None) -> dict[str, list[Line]]:
+def notes_on_threads(outcome: StepResult | None) -> dict[str, list[Line]]:
     """The lines that say what a step did on each thread, by the thread's name."""
     notes: dict[str, list[Line]] = defaultdict(list)
     if outcome is None:

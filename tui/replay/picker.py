@@ -31,7 +31,7 @@ def library(language: str) -> list[tuple[Scenario, str]]:
     return [(scenario, title_of(scenario)) for scenario in built_in()]
 
 
-class _Shelves(Canvas):
+class _ScenarioList(Canvas):
     def __init__(self, current: str) -> None:
         super().__init__()
         self.find("")
@@ -71,26 +71,26 @@ class PickerScreen(ModalScreen[Scenario], MovedByWheel):
 
     def __init__(self, current: str = "") -> None:
         super().__init__()
-        self._shelves = _Shelves(current)
+        self._list = _ScenarioList(current)
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog") as box:
             box.border_title = say("whatif.picker.title")
-            yield self._shelves
+            yield self._list
             keys = {"up down": "select", "enter": "open", "escape": "close"}
             yield KeyHints(*((names, say(f"whatif.hint.{does}")) for names, does in keys.items()))
 
     def on_key(self, key: events.Key) -> None:
-        shelves = self._shelves
+        listed = self._list
         if key.is_printable or key.key == "backspace":
-            shelves.find(shelves.typed + (key.character or "") if key.is_printable else shelves.typed[:-1])
-            shelves.redraw()
+            listed.find(listed.typed + (key.character or "") if key.is_printable else listed.typed[:-1])
+            listed.redraw()
             key.stop()
 
     def action_move(self, by: int) -> None:
-        self._shelves.cursor.move(by)
-        self._shelves.redraw()
+        self._list.cursor.move(by)
+        self._list.redraw()
 
     def action_open(self, index: int | None = None) -> None:
-        if found := self._shelves.found:
-            self.dismiss(found[self._shelves.cursor.index if index is None else index][0])
+        if found := self._list.found:
+            self.dismiss(found[self._list.cursor.index if index is None else index][0])

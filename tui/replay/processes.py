@@ -78,9 +78,8 @@ class Signals(Tab[str | Thread]):
 
     def find_items(self) -> Sequence[str | Thread]:
         table = ProcessTable(self.playhead.process_events)
-        if not vantage_of(
-            self.trace
-        ).sees_inside:  # A probe watches from outside, so it cannot see system calls or handler runs.
+        # A probe watches from outside, so it cannot see system calls or handler runs.
+        if not vantage_of(self.trace).sees_inside:
             return [name for name, process in table.items() if process.actions]
         items: list[str | Thread] = []
         for name, process in table.items():

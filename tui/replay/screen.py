@@ -35,8 +35,9 @@ from tui.text import language, say, say_error
 if TYPE_CHECKING:
     from tui.kit.choice import Then, Way
     from tui.kit.settings_form import SettingsForm
-    from tui.replay.why import Answer
+    from tui.replay.why import Chosen
 
+_NEED_A_FINISHED_RUN = ("signal", "hang", "telemetry", "undo", "pin", "compare", "pick", "why")
 _NOTE, _PROBLEM = Span("»", f"bold {BLUE}"), Span("!", f"bold {RED}")
 
 
@@ -87,6 +88,7 @@ class ReplayScreen(Viewer):
         super().__init__(run, moment)
         self.experiment = Experiment(self.trace)
         self._form: SettingsForm | None = None
+        self._pending: Scenario | None = None  # This changed scenario is still being run.
 
     def on_mount(self) -> None:
         preload(self, _load_dialogs)
@@ -94,6 +96,10 @@ class ReplayScreen(Viewer):
     @property
     def trace(self) -> Trace:
         return self.playhead.trace
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """While a change is being run, ignore the keys that would drop it or act on the run before it."""
+        return not (self._pending and action in _NEED_A_FINISHED_RUN)
 
     def action_back(self) -> None:
         if not self.has_class("what-if"):
@@ -106,7 +112,7 @@ class ReplayScreen(Viewer):
     def _drop_changes(self, way: "Way", then: "Then") -> None:
         from tui.kit.choice import ask_about_unsaved
 
-        if self.experiment.is_kept(self.trace.scenario):
+        if self.experiment.is_kept(self._pending or self.trace.scenario):
             then()
         else:
             self.pause()
@@ -125,13 +131,21 @@ class ReplayScreen(Viewer):
 
     def _run(self, run: Scenario | Trace, then: Callable[[Playhead], None]) -> None:
         self.pause()
-        run_work(self, say("kit.running"), size_of(run), partial(prepare, run), then)
+        run_work(self, say("kit.running"), size_of(run), partial(prepare, run), then, partial(self._expect, None))
+
+    def _expect(self, pending: Scenario | None) -> None:
+        """Note the scenario that is being run. The form shows it at once, so that further changes add to it."""
+        self._pending = pending
+        if self._form:
+            shown = pending or self.trace.scenario
+            self._form.show(common_first(shown), common_first(self.experiment.original.scenario))
 
     def _change(self, run: Scenario | Trace, what: str, time: Micros | None = None) -> None:
         def changed(playhead: Playhead) -> None:
             self.experiment.record(self.trace.scenario)
             self._adopt(playhead, what, time)
 
+        self._expect(run.scenario if isinstance(run, Trace) else run)
         self._run(run, changed)
 
     def _adopt(self, playhead: Playhead, what: str, time: Micros | None = None) -> None:
@@ -145,8 +159,7 @@ class ReplayScreen(Viewer):
     def _show_run(self, playhead: Playhead, *, same_scenario: bool) -> None:
         self.header.changed = self.experiment.changed
         self.show(playhead, same_scenario=same_scenario)
-        if self._form:
-            self._form.show(common_first(self.trace.scenario), common_first(self.experiment.original.scenario))
+        self._expect(None)
 
     def action_undo(self) -> None:
         def undone(playhead: Playhead) -> None:
@@ -182,7 +195,7 @@ class ReplayScreen(Viewer):
         if (subject := self.tabs.current.selected) is not None:
             self.app.push_screen(WhyScreen(self.trace, subject, self.playhead.moment), self._answered)
 
-    async def _answered(self, answer: "Answer | None") -> None:
+    async def _answered(self, answer: "Chosen | None") -> None:
         if isinstance(answer, Moment):
             self.action_go(*answer)
         elif isinstance(answer, str):
@@ -206,7 +219,7 @@ class ReplayScreen(Viewer):
         self.add_class("what-if")
         if self._form is None:
             self._form = SettingsForm(common_first(self.experiment.original.scenario))
-            self._form.show(common_first(self.trace.scenario))
+            self._expect(self._pending)
             await self.mount(self._form, after=self.tabs)
         self.set_focus(self._form)
         self.hints.show(*worded(FORM_HINTS))
@@ -224,7 +237,7 @@ class ReplayScreen(Viewer):
     def on_settings_form_changed(self, changed: "SettingsForm.Changed") -> None:
         changes = {changed.key: changed.written}
         try:
-            self._change(sim.change(self.trace.scenario, changes), changes_in_words(changes))
+            self._change(sim.change(self._pending or self.trace.scenario, changes), changes_in_words(changes))
         except InputError as error:
             self.tell(_PROBLEM, say_error(error))
 
@@ -266,7 +279,7 @@ class ReplayScreen(Viewer):
 
         if self._is_probe():
             return
-        scenario = self.trace.scenario
+        scenario = self._pending or self.trace.scenario
         suggested = f"{Path(scenario.name).name or 'scenario'}-what-if.toml"
         dialog = SaveScreen(say("whatif.save.title"), suggested, lambda path: write_whole(path, to_toml(scenario)))
         self.app.push_screen(dialog, saved)

@@ -39,7 +39,7 @@ USUAL_ATTEMPTS = 2
 MOST_ENTRIES = 100  # A long history is cut to this many entries around the playhead.
 
 # The dialog returns a moment to go to, the key of a setting to change, or a fix to apply.
-Answer = Moment | str | Fix
+Chosen = Moment | str | Fix
 
 
 def _with_causes(trace: Trace, subject: Subject) -> Request | str | None:
@@ -50,7 +50,7 @@ def _with_causes(trace: Trace, subject: Subject) -> Request | str | None:
     return subject if isinstance(subject, Request) else None
 
 
-class WhyScreen(ModalScreen[Answer]):
+class WhyScreen(ModalScreen[Chosen]):
     CSS_PATH = "why.tcss"
     AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -85,7 +85,7 @@ class WhyScreen(ModalScreen[Answer]):
         if asked is not None and vantage_of(trace).model_applies and is_harmed(trace, asked):
             self._advice = [say("whatif.why.trying")]
             size = size_of(trace.scenario) * USUAL_ATTEMPTS
-            run_work(self, say("kit.running"), size, partial(find_fix, trace, asked), self._found)
+            run_work(self, say("kit.running"), size, partial(find_fix, trace, asked), self._found, self.dismiss)
 
     def _found(self, fix: Fix | None) -> None:
         self._fix = fix

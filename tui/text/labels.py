@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from sim.analysis.checks import failed_checks
 from sim.analysis.headline import Headline
 from sim.analysis.outcomes import count_children, count_jobs, count_losses, exit_code
 from sim.reading.files import SHIPPED, read_toml
@@ -58,11 +57,11 @@ def losses_line(losses: Mapping[Loss, int], total: int, *, brief: bool = False) 
 def verdict_line(headline: Headline, *, brief: bool = False) -> str:
     """Word a verdict, as in "passes; of 276 requests, 0 cut off, 6 cancelled with an answer"."""
     failed, losses = len(headline.named("fail")), losses_line(headline.losses, headline.requests, brief=brief)
-    if headline.checks["requests-settled"].verdict == "untested" and not any(headline.losses.values()):
+    if not headline.drain_was_tested:
         losses = say("word.losses.no-request")
     for flaw in [] if failed else headline.flaws:
         losses = say(f"word.flaw.{flaw}", rest=losses)
-    key = "fails" if failed else "no-check-fails" if headline.findings else "passes"
+    key = "passes" if headline.outcome != "fail" else "fails" if failed else "no-check-fails"
     line = say(f"word.verdict-line.{key}", count=failed, losses=losses)
     return say("probe.with-findings", count=len(headline.findings), rest=line) if headline.findings else line
 
@@ -74,7 +73,7 @@ def fix_lines(before: Trace, fix: "Fix") -> list[str]:
     moved = [say(f"cause.moved.{name}", old=old[name], new=new[name]) for name in old if old[name] != new[name]]
     rest = say("cause.still-fails", checks=", ".join(fix.still_fails)) if fix.still_fails else say("cause.none-fails")
     lines = [say("cause.fix", changes=changes), *([say("cause.tried", moved=", ".join(moved))] if moved else [])]
-    return [*lines, rest if failed_checks(before) or fix.still_fails else say("cause.buys-time")]
+    return [*lines, say("cause.buys-time") if fix.only_buys_time(before) else rest]
 
 
 def _damage(trace: Trace) -> dict[str, object]:

@@ -196,7 +196,7 @@ def exits_too_late(seen: Observations) -> Evidence | None:
     return None
 
 
-class Fault(NamedTuple):
+class KnownFault(NamedTuple):
     find: Callable[[Observations], Evidence | None]
     topics: str  # the course's topics that teach the fault, separated by spaces
     checks: str  # the checks that the fault can make fail, separated by spaces
@@ -207,26 +207,26 @@ _OLD_CONNECTIONS = "rule.quiescing ask.in-flight admission-closed"
 
 # Causes stand before their consequences.
 FAULTS = {
-    "signal-ignored": Fault(signal_ignored, "twist.pid-1", f"{_ALL_STEPS} exit-in-time"),
-    "signal-not-forwarded": Fault(signal_not_forwarded, "rule.delivery", f"{_ALL_STEPS} exit-in-time"),
-    "wrapper-exits-first": Fault(wrapper_exits_first, "twist.shells", _ALL_STEPS),
-    "instant-death": Fault(instant_death, "ask.runtime signal-delivered", _ALL_STEPS),
-    "second-signal-cuts-drain": Fault(second_signal_cuts_drain, "rule.second-signal", "cleanup-once"),
-    "no-drain-deadline": Fault(no_drain_deadline, "mistake.no-deadline", "exit-in-time"),
-    "admits-without-end": Fault(admits_without_end, "mistake.readiness-only", "admission-closed exit-in-time"),
-    "keep-alive-holds-drain": Fault(keep_alive_holds_drain, _OLD_CONNECTIONS, "admission-closed exit-in-time"),
-    "silent-connection-holds-drain": Fault(silent_connection_holds_drain, _OLD_CONNECTIONS, "exit-in-time"),
-    "keep-alive-closes-silently": Fault(keep_alive_closes_silently, _OLD_CONNECTIONS, ""),
-    "left-in-backlog": Fault(left_in_backlog, "twist.backlog", ""),
-    "closes-before-routing": Fault(closes_before_routing, "twist.routing-lag", ""),
-    "errors-while-draining": Fault(errors_while_draining, "mistake.dependencies-first", ""),
-    "exits-before-drained": Fault(exits_before_drained, "requests-settled", ""),
-    "exit-zero-with-losses": Fault(exit_zero_with_losses, "twist.exit-zero", ""),
-    "readiness-stays-green": Fault(readiness_stays_green, "mistake.readiness-only", "readiness-failed"),
-    "children-killed": Fault(children_killed, "mistake.children", ""),
-    "zombies": Fault(zombies, "rule.children mistake.command-queue", ""),
-    "forced-kill": Fault(forced_kill, "follow-up.forced-kill", "exit-in-time"),
-    "exits-too-late": Fault(exits_too_late, "twist.two-seconds", "exit-in-time"),
+    "signal-ignored": KnownFault(signal_ignored, "twist.pid-1", f"{_ALL_STEPS} exit-in-time"),
+    "signal-not-forwarded": KnownFault(signal_not_forwarded, "rule.delivery", f"{_ALL_STEPS} exit-in-time"),
+    "wrapper-exits-first": KnownFault(wrapper_exits_first, "twist.shells", _ALL_STEPS),
+    "instant-death": KnownFault(instant_death, "ask.runtime signal-delivered", _ALL_STEPS),
+    "second-signal-cuts-drain": KnownFault(second_signal_cuts_drain, "rule.second-signal", "cleanup-once"),
+    "no-drain-deadline": KnownFault(no_drain_deadline, "mistake.no-deadline", "exit-in-time"),
+    "admits-without-end": KnownFault(admits_without_end, "mistake.readiness-only", "admission-closed exit-in-time"),
+    "keep-alive-holds-drain": KnownFault(keep_alive_holds_drain, _OLD_CONNECTIONS, "admission-closed exit-in-time"),
+    "silent-connection-holds-drain": KnownFault(silent_connection_holds_drain, _OLD_CONNECTIONS, "exit-in-time"),
+    "keep-alive-closes-silently": KnownFault(keep_alive_closes_silently, _OLD_CONNECTIONS, ""),
+    "left-in-backlog": KnownFault(left_in_backlog, "twist.backlog", ""),
+    "closes-before-routing": KnownFault(closes_before_routing, "twist.routing-lag", ""),
+    "errors-while-draining": KnownFault(errors_while_draining, "mistake.dependencies-first", ""),
+    "exits-before-drained": KnownFault(exits_before_drained, "requests-settled", ""),
+    "exit-zero-with-losses": KnownFault(exit_zero_with_losses, "twist.exit-zero", ""),
+    "readiness-stays-green": KnownFault(readiness_stays_green, "mistake.readiness-only", "readiness-failed"),
+    "children-killed": KnownFault(children_killed, "mistake.children", ""),
+    "zombies": KnownFault(zombies, "rule.children mistake.command-queue", ""),
+    "forced-kill": KnownFault(forced_kill, "follow-up.forced-kill", "exit-in-time"),
+    "exits-too-late": KnownFault(exits_too_late, "twist.two-seconds", "exit-in-time"),
 }
 
 

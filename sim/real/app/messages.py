@@ -7,7 +7,7 @@ from urllib.parse import quote
 from sim.scenario.schema import Scenario
 from sim.trace.requests import Request
 
-# gracelab first sends the app the path of the pickled Setup, and later these messages.
+# gracelab first sends the app the path of the pickled AppSetup, and later these messages.
 ZERO = b"zero"  # followed by time 0 on the monotonic clock
 GO_ON = b"go-on"  # answers YOU_FIRST
 CATCH_UP = b"catch-up"  # the app says it back when it has read every request that came before
@@ -19,7 +19,7 @@ YOU_FIRST = b"you-first"  # one of the app's timers is due, and waits for the ku
 READY_PATH = "/ready"
 
 
-class Setup(NamedTuple):
+class AppSetup(NamedTuple):
     scenario: Scenario
     speed: float
     port: int

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from sim.plan import Plan
 from sim.real.app import messages
-from sim.real.app.messages import Setup
+from sim.real.app.messages import AppSetup
 from sim.real.clock import Clock
 from sim.real.journal import Author, Journal, Late, to_line
 from sim.trace.events import APP, EventId, Kind
@@ -17,7 +17,7 @@ from sim.units import Micros
 
 
 class World:
-    def __init__(self, setup: Setup, control: socket.socket) -> None:
+    def __init__(self, setup: AppSetup, control: socket.socket) -> None:
         self.setup, self.scenario, self.plan, self.control = setup, setup.scenario, Plan(setup.scenario), control
         self.clock = Clock(setup.speed)
         self.loop = self.clock.loop

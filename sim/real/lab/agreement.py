@@ -1,8 +1,8 @@
 """One lab on the model and on real threads, step by step."""
 
-from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+from sim.callbacks import OnProgress, ignore_progress
 from sim.lab import Lab, LabRun, run_lab
 from sim.lab.results import Seen, result_of
 from sim.lab.schema import MAIN, PROCESS
@@ -41,6 +41,6 @@ class LabComparison(NamedTuple):
         return real | {"agree": self.agree, "steps": self.verdicts, "model": self.model.result()}
 
 
-def compare_lab(lab: Lab, on_progress: Callable[[float, float], None] = lambda done, total: None) -> LabComparison:
+def compare_lab(lab: Lab, on_progress: OnProgress = ignore_progress) -> LabComparison:
     model = run_lab(lab)
     return LabComparison(model, run_on_threads(model.lab, on_progress))

@@ -9,12 +9,13 @@ import os
 import socket
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from sim import linux
+from sim.callbacks import OnProgress, ignore_progress
 from sim.errors import InputError, Unsupported
 from sim.lab.results import Handled, Returned, Seen
 from sim.lab.schema import MAIN, PROCESS, Lab, Step
@@ -34,7 +35,7 @@ class _WokeTooSoon(Exception):
     """
 
 
-def run_on_threads(lab: Lab, on_progress: Callable[[float, float], None] = lambda done, total: None) -> list[Seen]:
+def run_on_threads(lab: Lab, on_progress: OnProgress = ignore_progress) -> list[Seen]:
     """One entry for each step, up to the first that the real threads cannot take."""
     require_linux()
     if len(lab.steps) > MAX_STEPS:
@@ -49,7 +50,7 @@ def run_on_threads(lab: Lab, on_progress: Callable[[float, float], None] = lambd
     raise _too_busy()
 
 
-def _run(lab: Lab, pace: int, on_progress: Callable[[float, float], None]) -> list[Seen]:
+def _run(lab: Lab, pace: int, on_progress: OnProgress) -> list[Seen]:
     with ExitStack() as stack:
         bench, seen = _Bench(lab.pid1, stack), list[Seen]()
         for step, steps_to_wake in zip(lab.steps, _steps_to_wake(lab), strict=True):

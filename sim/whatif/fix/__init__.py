@@ -1,6 +1,6 @@
 """A fix is offered only after the model has run with it, on the same traffic."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,6 +8,7 @@ from sim.analysis.causes import Subject, resolve, why
 from sim.analysis.checks import CHECKS, failed_checks
 from sim.analysis.outcomes import child_ends, job_outcomes
 from sim.analysis.vantage import vantage_of
+from sim.callbacks import OnProgress, ignore_progress
 from sim.errors import InputError
 from sim.model.pod import simulate
 from sim.scenario.limits import check_whole
@@ -24,8 +25,12 @@ class Fix(NamedTuple):
     trace: Trace  # This is the model's run with those changes.
     still_fails: list[str]
 
+    def only_buys_time(self, before: Trace) -> bool:
+        """No check fails with or without this fix, so it mends no fault and only gives the work longer."""
+        return not (self.still_fails or failed_checks(before))
 
-def find_fix(trace: Trace, subject: Subject, on_progress: Callable[[float, float], object] | None = None) -> Fix | None:
+
+def find_fix(trace: Trace, subject: Subject, on_progress: OnProgress = ignore_progress) -> Fix | None:
     """Return a fix, or None if none is needed or none works. A probe gets none, as the model cannot run its server.
 
     `on_progress(done, total)` is called before each step, and may raise to stop the search.
@@ -39,8 +44,7 @@ def find_fix(trace: Trace, subject: Subject, on_progress: Callable[[float, float
     problem: Subject | None = subject
     # One fault can hide another, so go on until the subject is well and nothing new fails.
     for step in range(MOST_STEPS):
-        if on_progress:
-            on_progress(step, MOST_STEPS)
+        on_progress(step, MOST_STEPS)
         if problem is None or (better := _improve(attempt, problem)) is None:
             break
         attempt = better

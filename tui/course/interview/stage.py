@@ -95,6 +95,7 @@ class Stage(Screen[None]):
 
     def action_leave(self) -> None:
         if monotonic() - self._warned_at < _WARNING_SHOWN or self.interview.has_ended or self.STAGE == "opening":
+            self.app.clear_notifications()
             self.dismiss()
         else:
             self._warned_at = monotonic()

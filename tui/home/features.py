@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from sim.course.progress import ProgressFile
 
 
-class Places:
+class Features:
     def __init__(self, trace: Trace) -> None:
         self._trace = trace
         self.screens: dict[str, Callable[[], Screen[Any]]] = {
@@ -44,7 +44,7 @@ class Places:
     def _course(self) -> Screen[Any]:
         from tui.course.map import MapScreen
 
-        return MapScreen(self._progress)
+        return MapScreen(self._progress, "cram" if self._progress.progress.is_cramming else "all")
 
     def _drill(self) -> Screen[Any]:
         from sim.course.drill.families import FAMILIES, Drill

@@ -79,9 +79,11 @@ class Arrivals:
         """The requests that are already running at time 0. Call this before `take`: they get the first numbers."""
         return [request for each in self._classes for request in each.in_flight()]
 
-    def end_keep_alive(self) -> None:
-        """Stop drawing keep-alive requests. The caller knows that no more of them can reach the pod."""
-        self._classes = [each for each in self._classes if each.traffic.connection != "keep-alive"]
+    def end_keep_alive(self, except_for: set[str]) -> None:
+        """Stop drawing the other keep-alive classes. The caller knows that no more of them can reach the pod."""
+        self._classes = [
+            each for each in self._classes if each.traffic.connection != "keep-alive" or each.name in except_for
+        ]
 
     def take(self, before: Micros, routed_before: Micros = NEVER) -> list[Request]:
         """The requests not yet taken that are sent before `before`, in order.

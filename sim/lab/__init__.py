@@ -13,4 +13,4 @@ from sim.lab.loading import built_in_labs, lab_to_toml, load_lab, make_lab
 from sim.lab.running import LabRun, StepResult, run_lab
 from sim.lab.schema import Lab, Step
 
-__all__ = ["Lab", "LabRun", "StepResult", "Step", "built_in_labs", "lab_to_toml", "load_lab", "make_lab", "run_lab"]
+__all__ = ["Lab", "LabRun", "Step", "StepResult", "built_in_labs", "lab_to_toml", "load_lab", "make_lab", "run_lab"]

@@ -50,7 +50,7 @@ class Pools:
             if traffic.connection == "keep-alive"
         }
         self._all = [pool for pools in self._by_class.values() for pool in pools.values()]
-        self._not_used_up = list(self._all)
+        self._not_used_up = {name: list(pools.values()) for name, pools in self._by_class.items()}
         self._after_answer: Literal["keep", "announce", "close"] = "keep"
         self.closed_by: EventId | None = None
 
@@ -60,17 +60,18 @@ class Pools:
     def any_open(self) -> bool:
         return any(pool.idle or pool.busy for pool in self._all)
 
-    def used_up(self, time: Micros) -> bool:
-        """No proxy has a connection to send on, and no answer will give one back.
+    def classes_not_used_up(self, time: Micros) -> set[str]:
+        """Return the classes for which some proxy has a connection to send on, or an answer may give one back.
 
         Ask only once no proxy opens new connections. From then on, a pool that is used up stays so.
         """
-        while self._not_used_up:
-            self._advance(pool := self._not_used_up[-1], time)
-            if pool.idle or pool.stale or (pool.busy and self._after_answer != "announce"):
-                return False
-            self._not_used_up.pop()
-        return True
+        for pools in self._not_used_up.values():
+            while pools:
+                self._advance(pool := pools[-1], time)
+                if pool.idle or pool.stale or (pool.busy and self._after_answer != "announce"):
+                    break
+                pools.pop()
+        return {name for name, pools in self._not_used_up.items() if pools}
 
     def send(
         self, requests: Iterable[Request], serve: Callable[[Request], None], reset: Callable[[Request], None]

@@ -39,8 +39,8 @@ class Routing:
         cut_offs, pooled = self.cut_offs, self._pooled
         return [each for each in requests if each.sent_at < cut_offs[each.proxy] or each.traffic in pooled]
 
-    def end_keep_alive(self) -> None:
-        self._arrivals.end_keep_alive()
+    def end_keep_alive(self, except_for: set[str]) -> None:
+        self._arrivals.end_keep_alive(except_for)
 
     def remove_endpoint(self, why: str, cause: EventId) -> None:
         """Take the pod out of the endpoints, unless it is out already. Each proxy follows after its own delay."""

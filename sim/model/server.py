@@ -60,15 +60,16 @@ class Server:
         return requests
 
     def _let_in(self, before: Micros) -> None:
-        """Take the arrivals up to `before`, and stop drawing keep-alive ones once no pool could carry them.
+        """Take the arrivals up to `before`, and stop drawing a keep-alive class once none of its pools could carry it.
 
         Pools can run out only after every proxy has caught up. From then on they are checked at doubling intervals.
         """
         until, step = self._routing.last_cut_off, SECOND
         while self._pools and until < before:
             self._take_arrivals(until)
-            if self._pools.used_up(until):
-                self._routing.end_keep_alive()
+            still_sending = self._pools.classes_not_used_up(until)
+            self._routing.end_keep_alive(except_for=still_sending)
+            if not still_sending:
                 break
             until, step = until + step, 2 * step
         self._take_arrivals(before)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from sim.analysis.probe.observations import ALLOWANCE
 from sim.probe.deferred_events import DeferredEvent
 from sim.probe.port import Port
-from sim.real.client import Reply, Client
+from sim.real.client import Client, Reply
 from sim.trace.events import Kind
 from sim.trace.requests import Request
 from sim.units import NEVER, Micros

@@ -44,7 +44,10 @@ class Children(Protocol):
 
 
 class Service(ABC):
-    """A subclass makes the three parts, and has the drain or the children checked whenever a part has less to do."""
+    """A subclass creates the server, the consumers and the children.
+
+    It calls `_check_drain` or `_check_children` whenever some of their work has ended.
+    """
 
     server: Server
     consumers: Consumers

@@ -20,7 +20,7 @@ from sim.units import NEVER, SECOND, Micros
 
 Result = TypeVar("Result")
 
-POLL = 0.001  # seconds on the wall between two looks at something that gives no notice
+POLL = 0.001  # A condition that has no event to wait for is polled after this many real seconds.
 _PULSE = 0.004
 _FD_SETSIZE = 1024
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sim.plan import Plan
 from sim.protocol.kubelet import PROBE_TIMEOUT
-from sim.real.client import LOOPBACK, Reply, Client, Connection, FindHost
+from sim.real.client import LOOPBACK, Client, Connection, FindHost, Reply
 from sim.real.clock import Clock, eventually
 from sim.trace.events import POD, EventId, Kind, Recorder
 from sim.trace.requests import Request

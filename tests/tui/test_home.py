@@ -2,6 +2,7 @@
 
 import pytest
 
+from sim.course.catalogue import levels
 from sim.course.progress import ProgressFile
 from tests.tui.replay.driving import click_on, in_event_loop, replay, row_with, shown
 from tui import text
@@ -100,3 +101,33 @@ def test_bare_gracelab_opens_home_and_an_option_of_play_the_replay(gracelab, mon
         monkeypatch.setattr(f"tui.cli.{command}_command.show", lambda screen, light: screens.append(screen))
     assert gracelab(*arguments).status == 0
     assert [type(screen).__name__ for screen in screens] == [opened]
+
+
+@pytest.mark.parametrize("key", "12345")
+@in_event_loop
+async def test_each_feature_names_the_way_back_and_leaves_the_home_screen_as_it_was(key):
+    async with home((140, 40)) as pilot:
+        regions = [part.region for part in pilot.app.screen.children]
+        await pilot.press(key)
+        assert "esc back" in shown(pilot) and "quit" not in shown(pilot)
+        await pilot.press("escape")
+        await pilot.pause()
+        assert [part.region for part in pilot.app.screen.children] == regions
+
+
+@in_event_loop
+async def test_a_small_terminal_keeps_the_menu():
+    async with home((60, 14)) as pilot:
+        assert "Watch" in shown(pilot) and "中文" in shown(pilot)
+
+
+@pytest.mark.parametrize("path", ["all", "cram"])
+@in_event_loop
+async def test_learning_goes_on_after_the_level_that_was_tried_last(path):
+    on_path, progress = levels(path), ProgressFile()
+    for index in (5, 8, 5):
+        progress.record_level(on_path[index].place, solved=True)
+    progress.record_cramming(path == "cram")
+    async with home() as pilot:
+        await pilot.press("2", "enter")
+        assert pilot.app.screen.level == on_path[6]

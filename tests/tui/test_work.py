@@ -5,8 +5,10 @@ from threading import Event
 
 import pytest
 
+import sim
 from sim.errors import InputError
 from tests.tui.replay.driving import in_event_loop, replay, row_with, shown, until_shown
+from tui.kit.playhead import prepare
 from tui.kit.work import QUICK, run_work
 from tui.replay.screen import ReplayScreen
 
@@ -84,3 +86,19 @@ async def test_a_large_run_is_compared_and_explained_as_long_work(keys, words):
         for key in keys:
             await (until_shown(pilot, key) if key == "Before:" else pilot.press(key))
         await until_shown(pilot, words)
+
+
+@pytest.mark.parametrize(("last_key", "grace"), [("up", "33s"), ("escape", "30s")])
+@in_event_loop
+async def test_changes_made_during_a_long_run_add_up_unless_it_is_cancelled(monkeypatch, last_key, grace):
+    let_go = Event()
+    monkeypatch.setattr("tui.replay.screen.size_of", lambda run: QUICK + 1)
+    monkeypatch.setattr("tui.replay.screen.prepare", lambda *given: let_go.wait(30) and prepare(*given))
+    async with replay() as pilot:
+        await pilot.press("w", "right", "right", "k", "right", last_key)
+        assert grace in row_with(pilot, "pod.grace")
+        let_go.set()
+        while pilot.app.screen.query(".working"):
+            await pilot.pause()
+        await pilot.pause()
+        assert pilot.app.screen.trace.scenario == sim.load("interview", {"pod.grace": grace})

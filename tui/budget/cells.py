@@ -60,13 +60,8 @@ def _headline(result: Sweep) -> Iterator[tuple[str, str]]:
         return
     worst = max(cells, key=lambda cell: (cell.lost_per_run.value, cell.sent))
     yield "", say("budget.sweep.headline", count=len(cells), losses=losses_line(worst.ways_lost, worst.sent))
-    for outcome, key, some in (
-        ("fail", "killed", sum(cell.kill_rate.value > 0 for cell in cells)),
-        ("fail", "jobs-lost", sum(cell.jobs_per_run["lost"].value > 0 for cell in cells)),
-        ("inconclusive", "untested", sum(cell.is_inconclusive for cell in cells)),
-    ):
-        if some:
-            yield outcome, say(f"budget.sweep.{key}", count=len(cells), some=some)
+    for key, verdict, some in result.warnings():
+        yield verdict, say(f"budget.sweep.{key}", count=len(cells), some=some)
 
 
 def _tables(result: Sweep) -> Iterator[Table]:

@@ -10,28 +10,28 @@ from tui.text import say
 from tui.text.labels import loss_counts, losses_line
 
 
-class HeadLine(NamedTuple):
+class MarkedLine(NamedTuple):
     outcome: str  # This is a key of MARKS, or empty for a line that explains the one before.
     text: str
 
 
-def lines(tuning: Tuning) -> Iterator[HeadLine]:
+def lines(tuning: Tuning) -> Iterator[MarkedLine]:
     answer = tuning.answer
     if answer is None:
-        yield HeadLine(tuning.verdict, _no_answer(tuning))
+        yield MarkedLine(tuning.verdict, _no_answer(tuning))
         return
     settings = ", ".join(f"{key} = {value}" for key, value in answer.set.items())
     if answer.untested:
-        yield from (HeadLine("inconclusive", say("budget.inconclusive", why=each)) for each in answer.untested)
-        yield HeadLine("", say("budget.unproven", settings=settings))
+        yield from (MarkedLine(tuning.verdict, say("budget.inconclusive", why=each)) for each in answer.untested)
+        yield MarkedLine("", say("budget.unproven", settings=settings))
     elif tuning.obstacle:
-        yield HeadLine("fail", say("budget.dies-at-once"))
-        yield HeadLine("", say("budget.stopgap", settings=settings))
+        yield MarkedLine(tuning.verdict, say("budget.dies-at-once"))
+        yield MarkedLine("", say("budget.stopgap", settings=settings))
     else:
-        yield HeadLine(tuning.verdict, settings)
+        yield MarkedLine(tuning.verdict, settings)
     yield from _harm(answer)
     if answer.least_grace < answer.scenario.pod.grace:
-        yield HeadLine("", say("budget.least", grace=seconds(answer.least_grace)))
+        yield MarkedLine("", say("budget.least", grace=seconds(answer.least_grace)))
 
 
 def _no_answer(tuning: Tuning) -> str:
@@ -40,21 +40,21 @@ def _no_answer(tuning: Tuning) -> str:
     return say("budget.none-held", keys=", ".join(tuning.held)) if tuning.held else say("budget.none")
 
 
-def _harm(answer: Answer) -> Iterator[HeadLine]:
+def _harm(answer: Answer) -> Iterator[MarkedLine]:
     _, totals, classes = answer.confirmation
     if totals.requests.sent:
         losses = losses_line(totals.ways_lost(), totals.requests.sent)
-        yield HeadLine("", say("budget.in-runs", runs=totals.runs, losses=losses))
+        yield MarkedLine("", say("budget.in-runs", runs=totals.runs, losses=losses))
     elif totals.had_work:
-        yield HeadLine("", say("budget.only-jobs", runs=totals.runs))
+        yield MarkedLine("", say("budget.only-jobs", runs=totals.runs))
     if losing := [name for name, each in classes.items() if each.lost]:
         worst = max(losing, key=lambda name: classes[name].share.value)
-        yield HeadLine("", _loses_most(worst, classes[worst]))
+        yield MarkedLine("", _loses_most(worst, classes[worst]))
     for mishap in ("flush-lost", "sidecar-killed"):
         if count := totals.runs_with[mishap]:
-            yield HeadLine("", say(f"budget.still.{mishap}", count=count, runs=totals.runs))
+            yield MarkedLine("", say(f"budget.still.{mishap}", count=count, runs=totals.runs))
     for check, count in totals.failed_checks.most_common():
-        yield HeadLine("fail", say("budget.still.check", check=check, count=count, runs=totals.runs))
+        yield MarkedLine("fail", say("budget.still.check", check=check, count=count, runs=totals.runs))
 
 
 def _loses_most(name: str, worst: ConfirmedClass) -> str:

@@ -99,7 +99,7 @@ class HeatMap(Canvas, can_focus=True):
         self.action_metric(names[(names.index(self._heat.metric) + 1) % len(names)])
 
     def action_open(self) -> None:
-        """Only the seed was kept, so the run is made again."""
+        """Replay the selected cell's worst run. A sweep keeps only its seed, so the model runs it again."""
         open_replay(self, self._result.worst_scenario(self._result.cells[self._place]))
 
     def draw(self, width: int, height: int) -> list[Line]:

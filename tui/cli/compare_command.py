@@ -79,7 +79,7 @@ def _open(sources: list[str], assignments: list[str] | None, seed: int | None) -
 
 
 def _with_its_twin(trace: Trace, name: str, speed: float) -> list[Trace]:
-    """The model first, and then what was measured."""
+    """Return the model's run and the real run of one scenario, making whichever is missing."""
     if trace.source != "model":
         with located(name):
             return [sim.simulate(scenario_of(trace)), trace]

@@ -59,7 +59,7 @@ def _ends(result: Comparison) -> list[Line]:
     for topic, name, ends_of in (("job", "jobs", _job_ends), ("child", "children", child_ends)):
         a, b = (_counted(Counter(ends_of(run).values())) for run in runs)
         if a or b:
-            # If one side is empty and that is no difference, it is a probe that could not see them.
+            # A probe may not see jobs or children. Its empty side is then marked as unknown, and not as different.
             lines.append(row(say(f"word.{name}"), a, APART if topic in apart else _SAME if a and b else UNKNOWN, b))
     return lines
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import sim
 from sim.errors import GracelabError, InputError
 from sim.probe.report import Report
-from sim.probe.run import OnProgress
+from sim.probe.run import OnTrialProgress
 from sim.reading.files import write_whole
 from sim.reading.ledger import note_output
 from tui.kit.output import progress
@@ -17,7 +17,7 @@ from tui.text import say, say_error
 
 
 @contextmanager
-def watched(junit: Path | None) -> Iterator[OnProgress]:
+def watched(junit: Path | None) -> Iterator[OnTrialProgress]:
     """Show a progress bar that names the running trial.
 
     If the probe breaks off, the error is written to the JUnit file, so that an earlier report cannot pass for this one.

@@ -51,7 +51,7 @@ class Comparison:
 
     @cached_property
     def doubts(self) -> list[Doubt]:
-        """Why the verdict is inconclusive. Only a late machine casts doubt on a difference that was found."""
+        """List why the verdict is inconclusive. Once a difference is found, only a late machine counts as a reason."""
         if self.overloaded:
             return [Doubt("late")]
         return [] if self.difference_count else list(find_doubts(self))

@@ -56,7 +56,7 @@ def _is_close(pair: Pair, boundaries: tuple[Boundaries, Boundaries], slack: Micr
     if not (pair.a and pair.b):
         return any(run.routed_close(pair.request) or run.arrived_close(pair.request) for run in boundaries)
     sides = list(zip((pair.a, pair.b), boundaries, strict=True))
-    # A request that got past a gate in both runs, and lived on, owes nothing to that gate.
+    # If both runs accepted the request and neither cut it at once, its arrival cannot explain the difference.
     was_stopped = pair.accepted < 2 or any(_was_cut_at_once(side, slack) for side, _ in sides)
     if was_stopped and any(run.arrived_close(side) or run.started_close(side) for side, run in sides):
         return True

@@ -77,10 +77,10 @@ class _History:
         self._left: list[Micros] = []
         self._doubtful: list[Micros] = []
 
-    def _idle(self, time: Micros, luck: Micros) -> int:
-        """The idle connections at `time`, had every answer come `luck` sooner and every other request as much later."""
-        freed = bisect_left(self._answers, min(time + luck, self._announced + luck, self._closed))
-        return self._at_first + freed - bisect_left(self._taken, time - luck)
+    def _idle(self, time: Micros, shift: Micros) -> int:
+        """Count the idle connections at `time`, with answers earlier by `shift` and other requests later by as much."""
+        freed = bisect_left(self._answers, min(time + shift, self._announced + shift, self._closed))
+        return self._at_first + freed - bisect_left(self._taken, time - shift)
 
     def may_be_empty(self, time: Micros) -> bool:
         return time >= self._closed - self._slack or self._idle(time, -self._slack) <= 0
@@ -113,10 +113,10 @@ class _History:
         elif _was_answered(request) and request.ended_at < self._announced:
             insort(self._left, request.ended_at)
 
-    def left_by_displaced(self, time: Micros, luck: Micros) -> int:
+    def left_by_displaced(self, time: Micros, shift: Micros) -> int:
         """The connections that displaced requests have left by `time`, less those that they took.
 
-        With any `luck`, the count looks that much further ahead, and includes the connections that may have been left.
+        With any `shift`, the count looks that much further ahead, and includes the connections that may have been left.
         """
         # A closed connection stays in the pool until the proxy notices. What happened before that no longer counts.
         noticed = time - self._notices - self._slack
@@ -125,8 +125,8 @@ class _History:
         def count(times: list[Micros], until: Micros) -> int:
             return bisect_right(times, until) - bisect_left(times, since)
 
-        doubtful = count(self._doubtful, time + luck) if luck else 0
-        return count(self._left, time + luck) + doubtful - count(self._took, NEVER)
+        doubtful = count(self._doubtful, time + shift) if shift else 0
+        return count(self._left, time + shift) + doubtful - count(self._took, NEVER)
 
 
 def _was_answered(request: Request) -> bool:

@@ -75,7 +75,7 @@ class Service(service.Service):
         self._world.record(Kind.FAULT, APP, detail="telemetry-down")
 
     def _on_less_work(self) -> None:
-        """A command can end work too, and the table must not be answered from inside a command."""
+        """Check the drain a moment later. A command can end work too, and the driver must not be entered twice."""
         self._soon(self._check_drain)
 
     def _soon(self, action: Callable[[], None]) -> None:

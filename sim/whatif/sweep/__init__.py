@@ -7,11 +7,12 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from sim.callbacks import OnProgress, ignore_progress
 from sim.errors import InputError, located
 from sim.reading.values import Count
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import change
-from sim.whatif.sweep.batches import MAX_RUNS, Progress, run_all
+from sim.whatif.sweep.batches import MAX_RUNS, run_all
 from sim.whatif.sweep.cell import Cell, cell_of
 from sim.whatif.sweep.grid import refuse_over_limit
 from sim.whatif.sweep.totals import Totals
@@ -30,6 +31,15 @@ class Sweep:
     def is_inconclusive(self) -> bool:
         return all(cell.is_inconclusive for cell in self.cells)
 
+    def warnings(self) -> list[tuple[str, str, int]]:
+        """Return each thing that is wrong in some cells, with its verdict and the number of those cells."""
+        counts = [
+            ("killed", "fail", sum(cell.kill_rate.value > 0 for cell in self.cells)),
+            ("jobs-lost", "fail", sum(cell.jobs_per_run["lost"].value > 0 for cell in self.cells)),
+            ("untested", "inconclusive", sum(cell.is_inconclusive for cell in self.cells)),
+        ]
+        return [each for each in counts if each[2]]
+
     def worst_scenario(self, cell: Cell) -> Scenario:
         """Return the scenario of a cell's worst run.
 
@@ -45,7 +55,7 @@ def sweep(
     *,
     replicas: int | None = None,
     executor: Executor | None = None,
-    on_progress: Progress = lambda done, total: None,
+    on_progress: OnProgress = ignore_progress,
 ) -> Sweep:
     """Run every combination of `vary`, such as `{"pod.grace": ["30s", "60s"]}`, from the scenario's seed upward."""
     with located("runs"):

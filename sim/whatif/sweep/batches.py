@@ -25,7 +25,6 @@ _MAX_WORKERS_ON_WINDOWS = 61
 _BATCH = 40_000
 
 Job = tuple[Scenario, range]
-Progress = Callable[[int, int], None]
 
 
 def cores() -> int:

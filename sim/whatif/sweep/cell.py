@@ -53,7 +53,7 @@ class Cell:
 
     @property
     def is_inconclusive(self) -> bool:
-        """Nothing went wrong, but there was nothing that could have."""
+        """Tell whether the runs had no work to lose, so that losing nothing proves nothing."""
         return not (self.had_work or self.loss_rate.value or self.kill_rate.value)
 
     def rollout(self, replicas: int) -> Rollout:

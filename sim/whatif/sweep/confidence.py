@@ -28,7 +28,11 @@ def share(hits: float, trials: float, miss: float = TWO_SIDED) -> Estimate:
 
 
 class Sample(NamedTuple):
-    """Trials that fail in clumps count as that many times fewer (Korn and Graubard). `burst` is as in `count`."""
+    """Hits among trials, where the hits may come in bursts.
+
+    Such trials tell less than independent ones, so their number is divided by `clumping` (Korn and Graubard). `burst`
+    is the size of one more burst, which the upper bound allows for.
+    """
 
     hits: int
     trials: int

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from msgspec.structs import replace
 
 from sim.analysis.causes import Link
+from sim.callbacks import OnProgress, ignore_progress
 from sim.errors import InputError, located
 from sim.message import Message
 from sim.reading.names import quote
@@ -16,7 +17,7 @@ from sim.scenario.distributions import average
 from sim.scenario.schema import Scenario
 from sim.scenario.settings import setting
 from sim.units import NEVER, Micros
-from sim.whatif.sweep.batches import MAX_RUNS, Progress
+from sim.whatif.sweep.batches import MAX_RUNS
 from sim.whatif.tune import advice
 from sim.whatif.tune.budgets import DRAIN, GRACE, KEEP_SERVING, Budgets
 from sim.whatif.tune.search import Found, Search
@@ -68,7 +69,7 @@ def tune(
     *,
     runs: int | None = None,
     executor: Executor | None = None,
-    on_progress: Progress = lambda done, total: None,
+    on_progress: OnProgress = ignore_progress,
 ) -> Tuning:
     """Find a budget under which nothing is killed, no job is lost, no request is lost to routing lag, and each class
     loses less than `max_loss`.

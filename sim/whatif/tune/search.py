@@ -151,7 +151,7 @@ class Search:
                 found = self._longer_drain(found, judge)
         if isinstance(found, Objection):
             return found
-        # Where no deadline mends this, the budget stands, and its headline names the check that fails.
+        # If no deadline makes this check pass, the budget is still returned, and its headline names the check.
         gentler = self._longer_drain(found, self._trials.against_cancelling)
         if isinstance(gentler, Candidate) and gentler != found:
             # A longer drain may let more requests in, so every class is checked again.

@@ -17,20 +17,26 @@ from sim.whatif.sweep.confidence import Sample
 from sim.whatif.sweep.totals import Totals
 
 MOST_RUNS = 32_768
-LOOKS = 12  # There is a look after each doubling from 32 runs to MOST_RUNS, and one at the ordinary runs.
+# A look is one test of the bounds. There is one after each doubling from 32 runs to MOST_RUNS, and one on the ordinary
+# runs.
+LOOKS = 12
 # No class is given up before it has had so many requests that, at the limit, it would have lost this many.
 FEWEST = 20
 
 
 class Effort(NamedTuple):
-    """How hard to measure. A class still too near the limit is given up at `ample` or `work`, whichever comes first."""
+    """How long to measure a class that is too near the limit to tell.
+
+    Measuring stops once a class at the limit would have lost `ample` requests, or `work` requests have been simulated.
+    """
 
     miss: float  # This is the chance that one look is wrong.
     least_runs: int  # No class passes on fewer runs, since they could not show how much runs differ.
-    ample: int  # This is a number of losses at the limit, as FEWEST is.
-    work: int  # This is a number of requests, as `work_of` counts them.
+    ample: int
+    work: int
     aim: float = 1  # A class may use this part of the limit.
-    crowd: float = inf  # If more classes than this are left when the work is spent, those not clearly over pass.
+    # If the work runs out with more than this many classes undecided, those that are not clearly over the limit pass.
+    crowd: float = inf
 
     def is_spent(self, runs: int, at_the_limit: float, work: float) -> bool:
         enough = at_the_limit >= self.ample or (at_the_limit >= FEWEST and work >= self.work)
@@ -43,7 +49,7 @@ class Measured(NamedTuple):
     is_pessimistic: bool = False  # A worst case stood in for other requests, so the true share may be much lower.
 
 
-class Doubt(NamedTuple):
+class Unproven(NamedTuple):
     """A class that was not shown to stay under the limit."""
 
     name: str
@@ -58,7 +64,7 @@ def measure(
     first_seed: int,
     limit: float,
     effort: Effort,
-) -> dict[str, Measured] | Doubt:
+) -> dict[str, Measured] | Unproven:
     """`scenario_for` makes the scenario that measures the classes which are still left."""
     totals, work, left = Totals(), 0.0, list(names)
     passed: dict[str, Measured] = {}
@@ -75,7 +81,7 @@ def measure(
             is_spent = effort.is_spent(totals.runs, sample.trials * limit, work)
             may_pass = totals.runs >= effort.least_runs and (never_comes or sample.is_below(limit, effort.miss))
             if not may_pass and (sample.is_above(limit, effort.miss) or (is_spent and len(left) <= effort.crowd)):
-                return Doubt(name, scenario, totals)
+                return Unproven(name, scenario, totals)
             if may_pass or is_spent:
                 passed[name] = Measured(sample, totals.ways_lost(name))
         left = [name for name in left if name not in passed]

@@ -30,7 +30,7 @@ from sim.whatif.tune.rare_classes import (
     with_soundings,
     without_hurry,
 )
-from sim.whatif.tune.shares import FEWEST, LOOKS, MOST_RUNS, Doubt, Effort, Measured, doubling, measure
+from sim.whatif.tune.shares import FEWEST, LOOKS, MOST_RUNS, Effort, Measured, Unproven, doubling, measure
 
 # An answer that fails is raised and tried again. Each try is held to 99%, so that all five together keep 95%.
 TRIES = 5
@@ -215,7 +215,7 @@ class Trials:
         if rare := next((name for name in names if self._runs_needed(scenario, name) > MOST_RUNS), None):
             return Objection("too-rare", scenario, Totals(), rare, is_certain=False)
         result = measure(names, lambda _: scenario, self.run, seed, effort.aim * self._max_loss, effort)
-        return self._objection(scenario, result) if isinstance(result, Doubt) else result
+        return self._objection(scenario, result) if isinstance(result, Unproven) else result
 
     def _measure_apart(
         self, scenario: Scenario, names: Sequence[str], wait: Micros, seed: int, effort: Effort
@@ -234,13 +234,13 @@ class Trials:
             if self._runs_needed(scenario_for([name]), name) > MOST_RUNS:
                 return Objection("too-rare", scenario, Totals(), name, is_certain=False)
         result = measure(names, scenario_for, self.run, seed, effort.aim * self._max_loss, effort)
-        if not isinstance(result, Doubt):
+        if not isinstance(result, Unproven):
             ran = scenario_for(names)
             return {
                 name: each._replace(is_pessimistic=wait > 0 or feels_others(ran, ran.traffic[name]))
                 for name, each in result.items()
             }
-        # Where the worst case that stood in for other requests weighs much, it may be what failed.
+        # The other requests were replaced by their worst case, which may itself have caused the failure.
         own, scaled = scenario.traffic[result.name], result.scenario.traffic[result.name]
         added = share_on_stale_connections(scenario, scaled) - share_on_stale_connections(scenario, own)
         lost = result.totals.sample(result.name).share().value
@@ -248,9 +248,9 @@ class Trials:
         objection = self._objection(scenario, result)
         return objection._replace(is_certain=objection.is_certain and is_fair)
 
-    def _objection(self, scenario: Scenario, doubt: Doubt) -> Objection:
-        is_over = doubt.totals.sample(doubt.name).is_above(self._max_loss, MISS)
-        return Objection("class", scenario, doubt.totals, doubt.name, doubt.scenario, is_over)
+    def _objection(self, scenario: Scenario, unproven: Unproven) -> Objection:
+        is_over = unproven.totals.sample(unproven.name).is_above(self._max_loss, MISS)
+        return Objection("class", scenario, unproven.totals, unproven.name, unproven.scenario, is_over)
 
     def _longest_wait(self, scenario: Scenario) -> Micros:
         """Return the longest wait for a worker, in runs that no deadline cuts short.

@@ -20,6 +20,7 @@ from tui.kit.lanes.widget import Lanes
 from tui.kit.lines import MUTED, Line, Span, glyph, width_of, wrap
 from tui.kit.marks import AMBER
 from tui.kit.player import Player
+from tui.kit.playhead import Playhead
 from tui.replay.header import countdown
 from tui.replay.keys import PRESENT_HINTS, worded
 from tui.text import say
@@ -61,8 +62,8 @@ class PresentScreen(Player):
         Binding("q", "dismiss"),
     ]
 
-    def __init__(self, trace: Trace) -> None:
-        super().__init__(trace)
+    def __init__(self, run: Trace | Playhead) -> None:
+        super().__init__(run)
         self.asking: Message | None = None
         self.finished = False
         self._questions = questions_after(self.playhead.key_events, self.playhead.tally)

@@ -49,10 +49,13 @@ endif
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
+# pip compiles nothing in an editable install, so the first start would be slow, and every start where no cache is written.
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
+	$(BIN)/python -m compileall -q sim tui
 	touch $@
 
 .venv/dev-installed: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable ".[dev]"
+	$(BIN)/python -m compileall -q sim tui
 	touch $@ .venv/installed

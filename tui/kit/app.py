@@ -71,17 +71,17 @@ class GracelabApp(App[None], inherit_bindings=False):
         # the widgets of a closing screen drops their lines.
         for widget in self.screen.walk_children(Widget, with_self=True):
             widget.refresh()
-        if not self.has_screen_below:
+        if not self._has_screen_below:
             self.exit()
         return super().pop_screen()
 
     @property
-    def has_screen_below(self) -> bool:
+    def _has_screen_below(self) -> bool:
         return len(self.screen_stack) > 2  # Textual's own blank screen is always at the bottom.
 
     def action_go_back(self) -> None:
         """Where a screen has no use for Escape, it does what `q` does there. But it never ends the app."""
-        if self.has_screen_below:
+        if self._has_screen_below:
             self.simulate_key("q")
 
     def action_cancel_work(self) -> None:

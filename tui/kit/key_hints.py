@@ -2,7 +2,6 @@
 
 from textual.keys import key_to_character
 
-from tui.kit.app import GracelabApp
 from tui.kit.canvas import Canvas
 from tui.kit.lines import MUTED, Line, Span, width_of
 from tui.kit.marks import BLUE
@@ -43,7 +42,7 @@ class KeyHints(Canvas):
 
     def draw(self, width: int, height: int) -> list[Line]:
         hints = list(self._hints)
-        if isinstance(self.app, GracelabApp) and self.app.has_screen_below:
+        if self.screen in self.app.screen_stack[2:]:  # Below the first screen lies only a blank one of Textual's.
             hints = [("escape", say("kit.back")) if keys == "q" else (keys, does) for keys, does in hints]
         parts = [_hint(keys, does) for keys, does in hints]
         kept = 2 if len(hints) > 1 and hints[-2][0] == "escape" else 1

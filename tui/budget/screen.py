@@ -16,7 +16,7 @@ from tui.budget.heat import METRICS, Heat
 from tui.kit.canvas import Canvas
 from tui.kit.cursor import Cursor
 from tui.kit.help import HelpScreen
-from tui.kit.key_hints import Hint, KeyHints
+from tui.kit.key_hints import KeyHints, worded
 from tui.kit.lines import BAND, FAINT, MUTED, Line, Span, clip, fit, spread
 from tui.kit.marks import BLUE, RED
 from tui.replay.screen import open_replay
@@ -24,12 +24,12 @@ from tui.text import say
 from tui.text.labels import losses_line
 
 _LABEL = 17
+KEYS = (("left right up down", "move"), ("enter", "open"), ("m", "metric"), ("q", "quit"), ("question_mark", "help"))
 _AROUND_ROWS = 8  # The heading, the tabs, the map's own heads and its legend take this many rows.
 
 
 class SweepScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("question_mark", "help"),
         Binding("q,escape", "dismiss"),
     ]
 
@@ -39,15 +39,12 @@ class SweepScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield HeatMap(self._result, self._metric)
-        yield KeyHints(*_hints())
+        yield KeyHints(*worded("budget.key", KEYS))
 
     def action_help(self) -> None:
-        self.app.push_screen(HelpScreen(say("budget.screen.title"), _hints(), say("budget.screen.about")))
-
-
-def _hints() -> list[Hint]:
-    keys = {"left right up down": "move", "enter": "open", "m": "metric", "q": "quit", "question_mark": "help"}
-    return [(names, say(f"budget.key.{does}")) for names, does in keys.items()]
+        self.app.push_screen(
+            HelpScreen(say("budget.screen.title"), worded("budget.key", KEYS), say("budget.screen.about"))
+        )
 
 
 class HeatMap(Canvas, can_focus=True):

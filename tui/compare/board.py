@@ -1,8 +1,10 @@
 """A comparison under four tabs: lanes, outcomes, requests and differences."""
 
 from itertools import chain
+from typing import ClassVar
 
 from textual import events
+from textual.binding import Binding, BindingType
 
 from sim.analysis.compare.differences import Difference
 from sim.units import Micros
@@ -12,14 +14,24 @@ from tui.kit.canvas import Canvas
 from tui.kit.cursor import Cursor
 from tui.kit.lines import FAINT, MUTED, Line, Span, fit, hanging, spread, width_of
 from tui.kit.marks import BLUE, RED
-from tui.kit.moving import MovedByWheel
+from tui.kit.moving import MovedByWheel, move_keys
 from tui.text import say
 
 TABS = LANES, OUTCOMES, REQUESTS, DIFFERENCES = ("lanes", "outcomes", "requests", "differences")
 _ABOVE = 3  # rows: the names of the runs, and the tabs
 
 
-class Board(Canvas, MovedByWheel):
+class Board(Canvas, MovedByWheel, can_focus=True):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("tab", "turn(1)"),
+        Binding("shift+tab", "turn(-1)"),
+        *(Binding(str(number + 1), f"tab({number})") for number in range(len(TABS))),
+        *move_keys(page=15),
+        Binding("right", "step(1)"),
+        Binding("left", "step(-1)"),
+        Binding("n", "next_difference"),
+    ]
+
     def __init__(self, lanes: PairedLanes) -> None:
         super().__init__()
         self._result = result = lanes.result
@@ -119,7 +131,10 @@ class Board(Canvas, MovedByWheel):
             self._scrolled += by
         self.redraw()
 
-    def next_difference(self) -> None:
+    def action_turn(self, by: int) -> None:
+        self.action_tab(TABS.index(self.tab) + by)
+
+    def action_next_difference(self) -> None:
         """Select the next difference. In the list of requests, stop at close calls too."""
         if self.tab == REQUESTS:
             cursor, pairs = self._cursors[REQUESTS], self._result.pairs
@@ -130,7 +145,7 @@ class Board(Canvas, MovedByWheel):
             cursor.index = (cursor.index + 1) % max(1, cursor.count)
         self.redraw()
 
-    def step(self, columns: int) -> None:
+    def action_step(self, columns: int) -> None:
         """Move the playhead. Past either end it goes away, and the lanes show the whole of both runs."""
         scale = self._lanes.scale(self.size.width)
         beyond = -1 if columns > 0 else scale.columns

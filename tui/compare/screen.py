@@ -12,11 +12,10 @@ from textual.widget import Widget
 from sim.trace.trace import Trace
 from sim.units import Micros
 from tui.compare import words
-from tui.compare.board import TABS, Board
+from tui.compare.board import Board
 from tui.compare.lanes import PairedLanes, pair_lanes
 from tui.kit.help import HelpScreen
-from tui.kit.key_hints import Hint, KeyHints
-from tui.kit.moving import move_keys
+from tui.kit.key_hints import KeyHints, worded
 from tui.kit.work import run_work, size_of
 from tui.text import say
 
@@ -43,18 +42,9 @@ def open_comparison(owner: Widget, a: Trace, b: Trace, open_replay: OpenReplay) 
 
 
 class CompareScreen(Screen[None]):
-    AUTO_FOCUS = ""
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("tab", "turn(1)"),
-        Binding("shift+tab", "turn(-1)"),
-        *(Binding(str(number + 1), f"tab({number})") for number in range(len(TABS))),
-        *move_keys(page=15),
-        Binding("right", "step(1)"),
-        Binding("left", "step(-1)"),
-        Binding("n", "next_difference"),
         Binding("a", "replay(0)"),
         Binding("b", "replay(1)"),
-        Binding("question_mark", "help"),
         Binding("escape,q", "dismiss"),
     ]
 
@@ -63,22 +53,7 @@ class CompareScreen(Screen[None]):
         self.result, self.board, self._open_replay = lanes.result, Board(lanes), open_replay
 
     def compose(self) -> ComposeResult:
-        yield from (self.board, KeyHints(*_worded("hint")))
-
-    def action_tab(self, number: int) -> None:
-        self.board.action_tab(number)
-
-    def action_turn(self, by: int) -> None:
-        self.board.action_tab(TABS.index(self.board.tab) + by)
-
-    def action_move(self, by: int) -> None:
-        self.board.action_move(by)
-
-    def action_step(self, columns: int) -> None:
-        self.board.step(columns)
-
-    def action_next_difference(self) -> None:
-        self.board.next_difference()
+        yield from (self.board, KeyHints(*worded("compare.hint", KEYS)))
 
     def action_replay(self, which: int) -> None:
         """Open run A (0) or B (1) in the replay, at the playhead or else at the selected difference."""
@@ -89,8 +64,4 @@ class CompareScreen(Screen[None]):
 
     def action_help(self) -> None:
         about = f"{say('compare.about')}\n{words.rules(self.result)}"
-        self.app.push_screen(HelpScreen(say("compare.title.help"), _worded("key"), about))
-
-
-def _worded(length: str) -> list[Hint]:
-    return [(keys, say(f"compare.{length}.{does}")) for keys, does in KEYS]
+        self.app.push_screen(HelpScreen(say("compare.title.help"), worded("compare.key", KEYS), about))

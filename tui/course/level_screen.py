@@ -91,7 +91,6 @@ class LevelScreen(Screen[int | None]):
         Binding("pagedown", "scroll(1)", priority=True),
         Binding("pageup", "scroll(-1)", priority=True),
         Binding("escape,q", "dismiss"),
-        Binding("question_mark", "help"),
     ]
     ACTIONS: ClassVar[tuple[str, ...]] = ("answer",)  # the keys of this kind of level, which the help lists first
 

@@ -57,7 +57,6 @@ class MapScreen(Screen[None], MovedByWheel):
         Binding("end", "move(1000)"),
         Binding("enter,space", "open"),
         Binding("c", "other_path"),
-        Binding("question_mark", "help"),
         Binding("q", "dismiss"),
     ]
 

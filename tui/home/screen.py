@@ -14,7 +14,7 @@ from tui.home.features import Features
 from tui.kit.cursor import Cursor
 from tui.kit.drawing import Drawing
 from tui.kit.help import HelpScreen
-from tui.kit.key_hints import Hint, KeyHints
+from tui.kit.key_hints import KeyHints, worded
 from tui.kit.lanes.widget import Lanes
 from tui.kit.lines import MUTED, Line, Span, clip, glyph, hanging, spread
 from tui.kit.marks import BLUE
@@ -40,7 +40,6 @@ class HomeScreen(Player):
         *(Binding(str(index + 1), f"open({index})") for index in range(len(MENU))),
         *move_keys(),
         Binding("enter,space", "open"),
-        Binding("question_mark", "help"),
         Binding("q", "dismiss"),
     ]
 
@@ -48,7 +47,7 @@ class HomeScreen(Player):
         super().__init__(trace)
         self.speed = 3
         self._features, self._cursor, self._timeline = Features(trace), Cursor(len(MENU)), self.playhead.timeline
-        self._lanes, self._hints = Lanes(self.playhead, future="hidden"), KeyHints(*_hints())
+        self._lanes, self._hints = Lanes(self.playhead, future="hidden"), KeyHints(*worded("home.key", KEYS))
         self._heading, self._caption = Drawing(self._draw_heading, "heading"), Drawing(self._draw_caption, "caption")
         self._menu = Drawing(self._draw_menu, "menu")
 
@@ -131,13 +130,9 @@ class HomeScreen(Player):
     def _change_language(self) -> None:
         set_language(LANGUAGES[LANGUAGES.index(language()) - 1])
         self._fit(self.size.height)
-        self._hints.show(*_hints())
+        self._hints.show(*worded("home.key", KEYS))
         for part in self.query(Drawing):
             part.redraw()
 
     def action_help(self) -> None:
-        self.app.push_screen(HelpScreen("gracelab", _hints(), say("home.about")))
-
-
-def _hints() -> list[Hint]:
-    return [(keys, say(f"home.key.{does}")) for keys, does in KEYS]
+        self.app.push_screen(HelpScreen("gracelab", worded("home.key", KEYS), say("home.about")))

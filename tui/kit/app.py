@@ -50,6 +50,7 @@ class GracelabApp(App[None], inherit_bindings=False):
         Binding("escape", "cancel_work", priority=True),
         Binding("escape", "go_back"),
         Binding("d", "toggle_dark"),
+        Binding("question_mark", "screen.help"),
     ]
 
     def __init__(self, screen: Screen[Any], *, light: bool = False) -> None:

@@ -1,5 +1,7 @@
 """The last line of a screen: its keys, each of which can be clicked."""
 
+from collections.abc import Iterable
+
 from textual.keys import key_to_character
 
 from tui.kit.canvas import Canvas
@@ -12,6 +14,11 @@ Hint = tuple[str, str]
 
 _SHOWN = {"left": "←", "right": "→", "up": "↑", "down": "↓", "plus": "+", "minus": "-", "slash": "/"}
 _SHOWN |= {"escape": "esc", "pageup": "PgUp", "pagedown": "PgDn"}
+
+
+def worded(section: str, keys: Iterable[tuple[str, str]], **values: object) -> list[Hint]:
+    """Make hints from pairs of keys and the name of their sentence in that section of the catalogue."""
+    return [(names, say(f"{section}.{sentence}", **values)) for names, sentence in keys]
 
 
 def key_label(key: str) -> str:

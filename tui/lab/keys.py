@@ -1,8 +1,5 @@
 """The lab's keys, for its hints and its help. The catalogue words them as `lab.hint.<what>` and `lab.help.<what>`."""
 
-from collections.abc import Sequence
-
-from tui.kit.key_hints import Hint
 from tui.lab.marks import EVENT_MARKS
 from tui.text import say
 
@@ -20,10 +17,6 @@ HELP = (
     *(("s", "help.send"), ("t", "help.to-thread"), ("b", "help.block"), ("u", "help.unblock"), ("a", "help.action")),
     *(("n", "help.spawn"), ("c", "help.call"), ("w", "help.wake"), ("p", "help.pid1")),
 )
-
-
-def worded(keys: Sequence[Hint], **values: object) -> list[Hint]:
-    return [(key, say(f"lab.{what}", **values)) for key, what in keys]
 
 
 def legend() -> str:

@@ -17,13 +17,13 @@ from sim.lab.sandbox import Sandbox
 from sim.lab.schema import MAIN, WAIT_FOR_A_SIGNAL, Do
 from tui.kit.choice import ChoiceDialog, Then, Way, ask_about_unsaved
 from tui.kit.help import HelpScreen
-from tui.kit.key_hints import KeyHints
+from tui.kit.key_hints import KeyHints, worded
 from tui.kit.lines import clip
 from tui.kit.marks import MARKS
 from tui.kit.moving import move_keys
 from tui.kit.save import SaveScreen
 from tui.kit.work import preload
-from tui.lab.keys import HELP, MOVING, ORDERS, legend, worded
+from tui.lab.keys import HELP, MOVING, ORDERS, legend
 from tui.lab.panels import Explanation, Heading, StepList, notes_on_threads
 from tui.lab.threads import ThreadsView
 from tui.lab.words import call_name, lab_title, short
@@ -58,7 +58,6 @@ class LabScreen(Screen[None]):
         Binding("z,backspace", "undo"),
         Binding("f", "save"),
         Binding("o", "open"),
-        Binding("question_mark", "help"),
         Binding("q,escape", "leave"),
     ]
 
@@ -73,7 +72,7 @@ class LabScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield from (self.heading, Horizontal(self.steps, self.scroller), self.explanation)
-        yield from (self.orders, KeyHints(*worded(MOVING)))
+        yield from (self.orders, KeyHints(*worded("lab", MOVING)))
 
     def on_mount(self) -> None:
         preload(self, built_in_labs)
@@ -84,7 +83,7 @@ class LabScreen(Screen[None]):
         self._names = list(state.threads)
         self.thread = self.thread if self.thread in state.threads else MAIN
         self.threads.show(state, notes_on_threads(self.sandbox.outcome), self.thread)
-        self.orders.show(*worded(ORDERS, signal=short(self.signal)))
+        self.orders.show(*worded("lab", ORDERS, signal=short(self.signal)))
         self.explanation.notice = (MARKS[verdict], notice) if notice else None
         for panel in (self.heading, self.steps, self.explanation):
             panel.redraw()
@@ -194,7 +193,9 @@ class LabScreen(Screen[None]):
         self.app.push_screen(SaveScreen(say("lab.dialog.save"), suggested, self.sandbox.save), saved)
 
     def action_help(self) -> None:
-        self.app.push_screen(HelpScreen(say("lab.screen.name"), worded(HELP), f"{say('lab.screen.about')}\n{legend()}"))
+        self.app.push_screen(
+            HelpScreen(say("lab.screen.name"), worded("lab", HELP), f"{say('lab.screen.about')}\n{legend()}")
+        )
 
     def action_leave(self) -> None:
         self._drop_steps("leave", self.dismiss)

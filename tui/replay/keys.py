@@ -1,10 +1,6 @@
 """The keys of the replay, as the footer and the help name them."""
 
-from collections.abc import Iterable
-
 from sim.trace.requests import ENDS
-from tui.kit.key_hints import Hint
-from tui.text import say
 
 KEY_MOMENT = "left_square_bracket right_square_bracket"
 
@@ -62,7 +58,3 @@ HELP = (
     ("q", "key.quit"),
 )
 LEGEND = ("unsent", "waiting", "running", *ENDS, "retried")
-
-
-def worded(keys: Iterable[Hint]) -> list[Hint]:
-    return [(names, say(f"replay.{sentence}")) for names, sentence in keys]

@@ -15,7 +15,7 @@ from sim.scenario.loading import built_in
 from sim.scenario.schema import Scenario
 from tui.kit.canvas import Canvas
 from tui.kit.cursor import Cursor
-from tui.kit.key_hints import KeyHints
+from tui.kit.key_hints import KeyHints, worded
 from tui.kit.lines import MUTED, Line, Span, clip, hanging
 from tui.kit.marks import AMBER, BLUE
 from tui.kit.moving import MovedByWheel, move_keys
@@ -77,8 +77,7 @@ class PickerScreen(ModalScreen[Scenario], MovedByWheel):
         with Vertical(classes="dialog") as box:
             box.border_title = say("whatif.picker.title")
             yield self._list
-            keys = {"up down": "select", "enter": "open", "escape": "close"}
-            yield KeyHints(*((names, say(f"whatif.hint.{does}")) for names, does in keys.items()))
+            yield KeyHints(*worded("whatif.hint", (("up down", "select"), ("enter", "open"), ("escape", "close"))))
 
     def on_key(self, key: events.Key) -> None:
         listed = self._list

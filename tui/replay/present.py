@@ -15,14 +15,14 @@ from sim.protocol.kubelet import effective_grace
 from sim.trace.trace import Trace
 from sim.units import SECOND, show_time
 from tui.kit.canvas import Canvas
-from tui.kit.key_hints import KeyHints
+from tui.kit.key_hints import KeyHints, worded
 from tui.kit.lanes.widget import Lanes
 from tui.kit.lines import MUTED, Line, Span, glyph, width_of, wrap
 from tui.kit.marks import AMBER
 from tui.kit.player import Player
 from tui.kit.playhead import Playhead
 from tui.replay.header import countdown
-from tui.replay.keys import PRESENT_HINTS, worded
+from tui.replay.keys import PRESENT_HINTS
 from tui.text import say
 from tui.text.labels import loss_counts, title_of
 
@@ -77,7 +77,7 @@ class PresentScreen(Player):
         with Horizontal():
             for name, digits in self._figures.items():
                 yield Vertical(digits, Label(say(f"whatif.present.{name}")))
-        yield from (self._losses, self._lanes, self._caption, KeyHints(*worded(PRESENT_HINTS)))
+        yield from (self._losses, self._lanes, self._caption, KeyHints(*worded("replay", PRESENT_HINTS)))
 
     def on_mount(self) -> None:
         self.redraw()

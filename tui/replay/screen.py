@@ -23,12 +23,13 @@ from sim.trace.state import Moment, moment_at
 from sim.trace.trace import Trace
 from sim.units import Micros, show_time
 from sim.whatif import intervene
+from tui.kit.key_hints import worded
 from tui.kit.lines import Span, glyph
 from tui.kit.marks import BLUE, RED
 from tui.kit.playhead import Playhead, prepare
 from tui.kit.work import preload, run_work, size_of
 from tui.replay.experiment import Experiment, changes_in_words, common_first
-from tui.replay.keys import FORM_HINTS, HINTS, worded
+from tui.replay.keys import FORM_HINTS, HINTS
 from tui.replay.viewer import Viewer
 from tui.text import language, say, say_error
 
@@ -222,13 +223,13 @@ class ReplayScreen(Viewer):
             self._expect(self._pending)
             await self.mount(self._form, after=self.tabs)
         self.set_focus(self._form)
-        self.hints.show(*worded(FORM_HINTS))
+        self.hints.show(*worded("replay", FORM_HINTS))
         return self._form
 
     def _close_form(self) -> None:
         self.set_focus(None)
         self.remove_class("what-if")
-        self.hints.show(*worded(HINTS))
+        self.hints.show(*worded("replay", HINTS))
 
     def action_tab(self, number: int) -> None:
         self._close_form()

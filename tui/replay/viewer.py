@@ -11,7 +11,7 @@ from sim.trace.state import Moment
 from sim.trace.trace import Trace
 from sim.units import Micros
 from tui.kit.help import HelpScreen
-from tui.kit.key_hints import KeyHints
+from tui.kit.key_hints import KeyHints, worded
 from tui.kit.lanes.widget import Lanes
 from tui.kit.lines import MUTED, Span
 from tui.kit.marks import GREEN
@@ -20,7 +20,7 @@ from tui.kit.player import Player
 from tui.kit.playhead import Playhead
 from tui.replay.budget_bar import BudgetBar
 from tui.replay.header import Header
-from tui.replay.keys import HELP, HINTS, LEGEND, PROBE_HINTS, worded
+from tui.replay.keys import HELP, HINTS, LEGEND, PROBE_HINTS
 from tui.replay.narration import Narration
 from tui.replay.tabs import TABS, Tabs
 from tui.text import say
@@ -49,7 +49,6 @@ class Viewer(Player):
         *(Binding(str(number + 1), f"tab({number})") for number in range(len(TABS))),
         *move_keys(),
         Binding("n", "next_failure"),
-        Binding("question_mark", "help"),
         Binding("q", "dismiss"),
     ]
 
@@ -61,7 +60,7 @@ class Viewer(Player):
         self.lanes = Lanes(self.playhead)
         self.tabs = Tabs(self.playhead, self.lanes)
         self.budget = BudgetBar(trace.scenario, self.playhead.timeline.end)
-        self.hints = KeyHints(*worded(HINTS if vantage_of(trace).model_applies else PROBE_HINTS))
+        self.hints = KeyHints(*worded("replay", HINTS if vantage_of(trace).model_applies else PROBE_HINTS))
         # Nothing is known of a probed server's limits, so it has no budget to show.
         self.set_class(not vantage_of(trace).model_applies, "probe")
         if moment is None:
@@ -178,7 +177,9 @@ class Viewer(Player):
             self.tell(Span("–", MUTED), say("replay.no-failure"))
 
     def action_help(self) -> None:
-        self.app.push_screen(HelpScreen(say("replay.help.title"), worded(HELP), say("replay.help.about"), LEGEND))
+        self.app.push_screen(
+            HelpScreen(say("replay.help.title"), worded("replay", HELP), say("replay.help.about"), LEGEND)
+        )
 
     def on_tabs_moved(self) -> None:
         self._moved()

@@ -8,6 +8,7 @@ from sim.scenario.loading import built_in
 from sim.scenario.settings import setting, settings
 from sim.units import SECOND
 from tui import text
+from tui.kit.key_hints import worded
 from tui.kit.lanes.picture import Picture
 from tui.kit.lanes.scale import Scale
 from tui.kit.lines import to_text, width_of, wrap
@@ -36,7 +37,7 @@ def test_stepping_meets_every_event_once_and_comes_back_the_same_way():
 @pytest.mark.parametrize("language", text.LANGUAGES)
 def test_every_built_in_scenario_fits_80_columns_in_every_view(language):
     text.set_language(language)
-    assert all(keys.worded(each) for each in (keys.HINTS, keys.FORM_HINTS, keys.PRESENT_HINTS, keys.HELP))
+    assert all(worded("replay", each) for each in (keys.HINTS, keys.FORM_HINTS, keys.PRESENT_HINTS, keys.HELP))
     for scenario in built_in():
         playhead = Playhead(sim.simulate(scenario))
         picture, views = Picture(playhead.timeline, 80, 10), [view(playhead) for view in TABS]

@@ -13,7 +13,7 @@ from tui.course.heading import CourseHeading
 from tui.course.multiple_choice import MultipleChoice
 from tui.course.progress import show_notices
 from tui.kit.help import HelpScreen
-from tui.kit.key_hints import KeyHints
+from tui.kit.key_hints import KeyHints, worded
 from tui.kit.lines import MUTED, Line, Span, glyph
 from tui.text import say
 
@@ -29,7 +29,6 @@ class DrillScreen(Screen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter,space,n", "next"),
         Binding("r", "replay"),
-        Binding("question_mark", "help"),
         Binding("q", "dismiss"),
     ]
 
@@ -82,5 +81,4 @@ class DrillScreen(Screen[None]):
         self.quiz.replay()
 
     def action_help(self) -> None:
-        keys = [(names, say(f"drill.key.{does}")) for names, does in _HELP]
-        self.app.push_screen(HelpScreen("gracelab drill", keys, say("drill.screen.about")))
+        self.app.push_screen(HelpScreen("gracelab drill", worded("drill.key", _HELP), say("drill.screen.about")))

@@ -15,7 +15,7 @@ from tui.course.heading import CourseHeading
 from tui.kit.cursor import Cursor
 from tui.kit.drawing import Drawing
 from tui.kit.help import HelpScreen
-from tui.kit.key_hints import Hint, KeyHints
+from tui.kit.key_hints import Hint, KeyHints, worded
 from tui.kit.lines import FAINT, MUTED, Line, Span
 from tui.kit.marks import RED
 from tui.kit.moving import move_keys
@@ -40,7 +40,7 @@ class Stage(Screen[None]):
     STAGE: ClassVar[str]
     KEYS: ClassVar[tuple[Hint, ...]] = ()  # pairs of keys and the name of their label under `interview.key`
     CSS_PATH = "stage.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark", "help"), Binding("q", "leave")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("q", "leave")]
 
     def __init__(self, context: InterviewContext) -> None:
         super().__init__()
@@ -58,7 +58,7 @@ class Stage(Screen[None]):
         raise NotImplementedError
 
     def hints(self) -> list[Hint]:
-        return [(keys, say(f"interview.key.{does}")) for keys, does in self.KEYS]
+        return worded("interview.key", self.KEYS)
 
     def on_mount(self) -> None:
         self.redraw()

@@ -102,3 +102,17 @@ async def test_changes_made_during_a_long_run_add_up_unless_it_is_cancelled(monk
             await pilot.pause()
         await pilot.pause()
         assert pilot.app.screen.trace.scenario == sim.load("interview", {"pod.grace": grace})
+
+
+@in_event_loop
+async def test_cancelling_the_search_for_a_fix_closes_its_dialog(monkeypatch):
+    work = HalfDone()
+    monkeypatch.setattr("tui.replay.why.size_of", lambda run: QUICK + 1)
+    monkeypatch.setattr("tui.replay.why.find_fix", lambda trace, subject, on_progress: work(on_progress))
+    async with replay() as pilot:
+        screen = pilot.app.screen
+        await pilot.press("end", "enter")
+        await until_shown(pilot, "Trying fixes")
+        await pilot.press("escape")
+        await work.finish(pilot)
+        assert pilot.app.screen is screen and work.was_stopped and pilot.app.crash is None

@@ -136,7 +136,7 @@ class WorkBar(Canvas):
 
     def _finish(self, then: Ending) -> None:
         if not self._is_over:
-            self.screen.call_next(then)
+            self.screen.call_next(_call, then)
             self.end()
 
     def draw(self, width: int, height: int) -> list[Line]:
@@ -151,6 +151,11 @@ class WorkBar(Canvas):
                 Span(say("kit.cancel"), MUTED),
             ]
         ]
+
+
+def _call(ending: Ending) -> None:
+    """Drop the result. Textual would await it, and a screen that awaits its own `dismiss` crashes."""
+    ending()
 
 
 def _raise(error: BaseException) -> None:

@@ -80,10 +80,11 @@ def _open(sources: list[str], assignments: list[str] | None, seed: int | None) -
 
 def _with_its_twin(trace: Trace, name: str, speed: float) -> list[Trace]:
     """Return the model's run and the real run of one scenario, making whichever is missing."""
-    if trace.source != "model":
-        with located(name):
-            return [sim.simulate(scenario_of(trace)), trace]
+    with located(name):
+        scenario = scenario_of(trace)
+        if trace.source != "model":
+            return [sim.simulate(scenario), trace]
     try:
-        return [trace, run_for_real(trace.scenario, speed)]
+        return [trace, run_for_real(scenario, speed)]
     except Mistimed as refusal:  # `run` has no verdict to give then, but a comparison has: inconclusive
         return [trace, refusal.trace]

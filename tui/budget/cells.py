@@ -12,7 +12,7 @@ from sim.whatif.sweep import Sweep
 from sim.whatif.sweep.cell import Cell, ClassLoss
 from sim.whatif.sweep.confidence import Estimate
 from sim.whatif.sweep.slow_proxies import FEWEST_LOSSY_RUNS
-from tui.budget.figures import Format, amount, as_typed, at_most, bounded, bounds, percent, seconds
+from tui.budget.figures import Format, amount, at_most, bounded, bounds, on_one_line, percent, seconds
 from tui.budget.heat import Heat
 from tui.kit.lines import to_text
 from tui.kit.marks import GREY, RED
@@ -111,7 +111,7 @@ def _column(name: str) -> str:
 
 
 def _keys(cell: Cell) -> list[str]:
-    return [as_typed(value) for value in cell.set.values()]
+    return [on_one_line(value) for value in cell.set.values()]
 
 
 def _estimate(estimate: Estimate, show: Format = amount, colour: str = "") -> Text:

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from sim.reading.names import printable
-from sim.scenario.writing import inline
+from sim.scenario.writing import as_typed
 from sim.units import NEVER, SECOND
 from sim.whatif.sweep.confidence import Estimate
 
@@ -41,6 +41,6 @@ def bounded(estimate: Estimate, show: Format = amount) -> str:
     return f"{show(estimate.value, ROUND_HALF_UP)} {bounds(estimate, show)}"
 
 
-def as_typed(written: Any) -> str:
+def on_one_line(written: Any) -> str:
     """Write a setting's value on one line, as `--set` takes it."""
-    return " ".join(printable(written if isinstance(written, str) else inline(written)).split())
+    return " ".join(printable(as_typed(written)).split())

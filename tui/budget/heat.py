@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from sim.reading.names import printable
 from sim.whatif.sweep import Sweep
 from sim.whatif.sweep.cell import Cell
-from tui.budget.figures import Format, amount, as_typed, percent, seconds
+from tui.budget.figures import Format, amount, on_one_line, percent, seconds
 from tui.kit.lines import BAND, MUTED, Line, Span, clip, fit, restyled
 from tui.kit.marks import AMBER, BLUE, GREEN, MARKS, PURPLE, RED
 from tui.text import say
@@ -44,9 +44,9 @@ class Heat:
         self.metric, self._cells = metric, result.cells
         *down, across = result.axes or [""]
         self._down, self._across = printable(" · ".join(down)), printable(across)
-        self.columns = [as_typed(value) for value in result.axes.get(across, [""])]
+        self.columns = [on_one_line(value) for value in result.axes.get(across, [""])]
         firsts = result.cells[:: len(self.columns)]
-        self.rows = [" · ".join(as_typed(cell.set[key]) for key in down) for cell in firsts]
+        self.rows = [" · ".join(on_one_line(cell.set[key]) for key in down) for cell in firsts]
         self._values = list(map(METRICS[metric].of, result.cells))
         self._least, self._most = min(filter(None, self._values), default=0), max(self._values)
         self._label_width = min(_WIDEST_LABEL, max(map(cell_len, [self._down, *self.rows]))) + 1

@@ -9,7 +9,7 @@ from sim.units import NEVER, SECOND
 from sim.whatif.sweep import Sweep
 from sim.whatif.sweep.cell import Cell
 from sim.whatif.sweep.confidence import Estimate
-from tui.budget.figures import as_typed
+from tui.budget.figures import on_one_line
 from tui.kit.spreadsheet import csv_text
 
 Record = dict[str, Any]
@@ -61,7 +61,7 @@ def sweep_csv(result: Sweep) -> str:
 
 
 def _cell(value: Any) -> str:
-    return "" if value is None else as_typed(value)
+    return "" if value is None else on_one_line(value)
 
 
 def _flattened(record: Record, prefix: str) -> Iterator[tuple[str, Any]]:

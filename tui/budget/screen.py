@@ -11,7 +11,7 @@ from sim.reading.names import printable
 from sim.whatif.sweep import Sweep
 from sim.whatif.sweep.cell import Cell
 from tui.budget.cells import class_loss, heading, worst_classes
-from tui.budget.figures import as_typed, bounded, percent, seconds
+from tui.budget.figures import bounded, on_one_line, percent, seconds
 from tui.budget.heat import METRICS, Heat
 from tui.kit.canvas import Canvas
 from tui.kit.cursor import Cursor
@@ -116,7 +116,7 @@ class HeatMap(Canvas, can_focus=True):
         return [Span(f" {say(f'budget.tab.{name}')} ", style, f"metric({name!r})") for name, style in styles.items()]
 
     def _details(self, cell: Cell, classes: int) -> Iterator[Line]:
-        settings = ", ".join(f"{key} = {as_typed(value)}" for key, value in cell.set.items())
+        settings = ", ".join(f"{key} = {on_one_line(value)}" for key, value in cell.set.items())
         yield [Span(printable(settings), "bold"), Span("   " + say("budget.sweep.bounds"), MUTED)]
         yield _line("lost", bounded(cell.lost_per_run))
         for name, loss in worst_classes(cell)[:classes]:

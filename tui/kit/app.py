@@ -37,6 +37,10 @@ DARK = _theme("dark", "#e3e7ee", "#11151c", "#1a202a", "#283244", "#414b5c", "#9
 LIGHT = _theme("light", "#1c2330", "#fcfcfa", "#eff1f4", "#dbe5f2", "#bcc3ce", "#5a6473")
 
 
+def has_screen_below(screen: Screen[Any]) -> bool:
+    return screen in screen.app.screen_stack[2:]  # Textual's own blank screen is always at the bottom.
+
+
 # Textual's own bindings are left out, because its Ctrl+Q would quit without asking about unsaved work.
 class GracelabApp(App[None], inherit_bindings=False):
     """Shows one screen, as in `GracelabApp(screen).run()`. The app ends when that screen is dismissed."""
@@ -72,17 +76,13 @@ class GracelabApp(App[None], inherit_bindings=False):
         # the widgets of a closing screen drops their lines.
         for widget in self.screen.walk_children(Widget, with_self=True):
             widget.refresh()
-        if not self._has_screen_below:
+        if not has_screen_below(self.screen):
             self.exit()
         return super().pop_screen()
 
-    @property
-    def _has_screen_below(self) -> bool:
-        return len(self.screen_stack) > 2  # Textual's own blank screen is always at the bottom.
-
     def action_go_back(self) -> None:
         """Where a screen has no use for Escape, it does what `q` does there. But it never ends the app."""
-        if self._has_screen_below:
+        if has_screen_below(self.screen):
             self.simulate_key("q")
 
     def action_cancel_work(self) -> None:

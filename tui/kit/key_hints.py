@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from textual.keys import key_to_character
 
+from tui.kit.app import has_screen_below
 from tui.kit.canvas import Canvas
 from tui.kit.lines import MUTED, Line, Span, width_of
 from tui.kit.marks import BLUE
@@ -49,7 +50,7 @@ class KeyHints(Canvas):
 
     def draw(self, width: int, height: int) -> list[Line]:
         hints = list(self._hints)
-        if self.screen in self.app.screen_stack[2:]:  # Below the first screen lies only a blank one of Textual's.
+        if has_screen_below(self.screen):
             hints = [("escape", say("kit.back")) if keys == "q" else (keys, does) for keys, does in hints]
         parts = [_hint(keys, does) for keys, does in hints]
         kept = 2 if len(hints) > 1 and hints[-2][0] == "escape" else 1

@@ -143,14 +143,8 @@ class WorkBar(Canvas):
         filled = round(_BAR * self._share_done)
         bar = [Span(f" {self._label} ", "bold"), Span("━" * filled, AMBER), Span("─" * (_BAR - filled), FAINT)]
         # One run of the model reports no progress from inside, so the clock shows that the work is alive.
-        return [
-            [
-                *bar,
-                Span(f" {monotonic() - self._started_at:.1f} s  ", MUTED),
-                *key_spans("escape"),
-                Span(say("kit.cancel"), MUTED),
-            ]
-        ]
+        clock = Span(f" {monotonic() - self._started_at:.1f} s  ", MUTED)
+        return [[*bar, clock, *key_spans("escape"), Span(say("kit.cancel"), MUTED)]]
 
 
 def _call(ending: Ending) -> None:

@@ -5,8 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from sim import linux
-from sim.analysis.outcomes import exit_code
+from sim.analysis.outcomes import was_killed
 from sim.scenario.distributions import LONGEST
 from sim.scenario.limits import check_whole
 from sim.scenario.schema import Scenario
@@ -62,7 +61,7 @@ class Budgets:
         scenario = self.limits_of(candidate)
         slowest = slowest_exit(scenario)
         needed = sum(spending(slowest).values())
-        if needed >= LONGEST or exit_code(slowest) == linux.exit_code("SIGKILL"):
+        if needed >= LONGEST or was_killed(slowest):
             # No grace is enough. Leave time for what does end, so that a run shows what does not.
             ending = [ceiling(scenario.pod.pre_stop), scenario.service.drain_deadline]
             needed = max(scenario.pod.grace, sum(time for time in ending if time < NEVER) + 5 * SECOND) - SECOND

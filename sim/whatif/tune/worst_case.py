@@ -5,6 +5,7 @@ from math import ceil
 from msgspec.structs import replace
 
 from sim.analysis.budget import budget_of
+from sim.analysis.outcomes import sidecar_was_killed
 from sim.model.pod import simulate
 from sim.scenario.distributions import LONGEST, Drawn, average, quantile
 from sim.scenario.limits import expected_in_flight, expected_requests
@@ -126,7 +127,7 @@ def spending(slowest: Trace) -> dict[str, Micros]:
 
     signalled = min(last(Kind.STOP_SIGNAL_SENT, POD), last(Kind.SHUTDOWN_BEGAN))
     # A sidecar that never exits by itself is killed under any grace, so no time is set aside for it.
-    sidecar = None if slowest.first(Kind.SIGKILL_SENT, SIDECAR) else slowest.time_of(Kind.CONTAINER_EXITED, SIDECAR)
+    sidecar = None if sidecar_was_killed(slowest) else slowest.time_of(Kind.CONTAINER_EXITED, SIDECAR)
     ends = {
         "hook": signalled,
         "keep-serving": min(signalled + slowest.scenario.service.keep_serving, last(Kind.DRAINED)),
